@@ -11,6 +11,7 @@ const LAYERS = [
   /^shared\/(research|scrape|browser|billing)\//,
   /^shared\/(access)\//,
   /^shared\/(pages)\//,
+  /^shared\/(retrieval)\//,
   /^shared\/(text)\//,
   /^(web)\//,
   /^shared\/(contract)\//,
