@@ -17,9 +17,11 @@ export function decodeHtml(bytes: Buffer, charset?: string): string {
 
 /** Throws `page_too_large` for a page with too many elements, or with elements nested too deep. */
 export function convertHtml(html: string, options: ConvertOptions): Converted {
-  const { content, root, resolve } = readHtml(html, options);
+  const { content, root, context } = readHtml(html, options);
   const { format } = options;
   const data =
-    format === "cleaned_html" ? writeCleanedHtml(resolve, root) : writeFlow(root, { style: format, resolve });
+    format === "cleaned_html"
+      ? writeCleanedHtml(context.resolve, root)
+      : writeFlow(root, { ...context, style: format });
   return { ...content, data };
 }

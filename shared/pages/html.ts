@@ -1,6 +1,8 @@
 import { decodeBuffer } from "encoding-sniffer";
+import { type Anchors, findAnchors } from "./anchors.ts";
 import { splitBlocks } from "./blocks.ts";
-import { anchorsIn, linksOf, type PageLink, type Resolve, resolver } from "./links.ts";
+import { findLevels } from "./headings.ts";
+import { anchorsIn, linksOf, type PageLink, resolver } from "./links.ts";
 import { chooseBlocks, prune } from "./main-content.ts";
 import { type Metadata, readMetadata, tidyTitle } from "./metadata.ts";
 import { type Model, shippedModel } from "./model/model.ts";
@@ -11,9 +13,10 @@ import type { PageNode } from "./tree.ts";
 import { keepVisible, type VisiblePage } from "./visible.ts";
 import { isShell } from "./walls.ts";
 import { writeFlow } from "./write/flow.ts";
+import type { WriteOptions } from "./write/spans.ts";
 
 export interface HtmlContent extends Pick<Metadata, "title" | "publishedAt" | "asksForPassword"> {
-  /** For passages: headings, lists, rows and code are marked as in Markdown, but nothing is escaped or linked. */
+  /** For passages: Markdown with anchors and definition lists, no escapes, and links only where they are most of a block. */
   text: string;
   /** The main content's links, and those of the whole page: absolute, http(s), each once. */
   links: PageLink[];
@@ -41,18 +44,19 @@ export function decode(bytes: Buffer, charset?: string): string {
   return decodeBuffer(bytes, { defaultEncoding: "utf-8", maxBytes: CHARSET_SEARCH_BYTES, ...declared });
 }
 
-export function surveyHtml(html: string): ParsedPage & VisiblePage & { page: Survey } {
+export function surveyHtml(html: string): ParsedPage & VisiblePage & { page: Survey; anchors: Anchors } {
   const { root, noted } = parseHtml(html);
   const metadata = readMetadata(noted);
-  return { ...keepVisible(root), noted, page: survey(splitBlocks(root), metadata) };
+  const anchors = findAnchors(root);
+  return { ...keepVisible(root), noted, anchors, page: survey(splitBlocks(root), metadata) };
 }
 
 /** `root` is the tree of what was kept. */
 export function readHtml(
   html: string,
   options: ReadOptions,
-): { content: HtmlContent; root: PageNode; resolve: Resolve } {
-  const { root, noted, page, awaitsScript } = surveyHtml(html);
+): { content: HtmlContent; root: PageNode; context: Omit<WriteOptions, "style"> } {
+  const { root, noted, page, anchors, awaitsScript } = surveyHtml(html);
   const { blocks, metadata } = page;
   const { title, publishedAt, asksForPassword, hasScripts, base } = metadata;
   const resolve = resolver({ url: options.url, base, length: html.length });
@@ -76,14 +80,15 @@ export function readHtml(
     );
   }
 
+  const context = { resolve, anchors, levels: findLevels(root) };
   const content = {
     title: title || tidyTitle(blocks.find(({ tag }) => tag === "h1")?.text ?? ""),
-    text: writeFlow(root, { style: "outline", resolve }),
+    text: writeFlow(root, { ...context, style: "outline" }),
     publishedAt,
     links: linksOf(resolve, anchorsIn(root)),
     allLinks,
     asksForPassword,
     needsScript: hasScripts && isShell(page, awaitsScript),
   };
-  return { content, root, resolve };
+  return { content, root, context };
 }

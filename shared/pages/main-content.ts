@@ -2,7 +2,7 @@ import type { Block, Layout } from "./blocks.ts";
 import { at, Totals } from "./model/matrix.ts";
 import { type Model, rateBlocks } from "./model/model.ts";
 import type { Survey } from "./model/survey.ts";
-import { headingLevel } from "./tags.ts";
+import { headingLevel, setOf } from "./tags.ts";
 import type { PageNode } from "./tree.ts";
 
 /** The model has seen few pages with less text than this, and on them there is little to gain by cutting. */
@@ -10,6 +10,7 @@ const SMALL_PAGE_SIZE = 1500;
 const PLAIN_PAGE = { linkedShare: 0.1, classes: 4 };
 /** The model's middling estimates err together within a page, so they are marked down by this power. */
 const DOUBT = 1.3;
+const PLACE_HOLDERS = setOf("br td th dd");
 
 /** For each block, whether a reader came for it. At least one is kept, if the page has any. */
 export function chooseBlocks(model: Model, page: Survey): boolean[] {
@@ -61,6 +62,8 @@ function bestThreshold({ rows, size }: Survey, chances: Float32Array): number {
 /** Headings, code and tables have few words, so they weigh little in training, but the text around needs them. */
 function completeStructure({ blocks, furniture, metadata }: Survey, kept: boolean[]): boolean[] {
   const first = kept.indexOf(true);
+  for (let row = kept.lastIndexOf(true); row > first; row--)
+    kept[row] ||= !furniture[blocks[row]?.box.index ?? 0];
   for (let row = blocks.length - 1; row > first; row--) {
     const { tag, box, linked, text } = blocks[row] as Block;
     if (kept[row] || furniture[box.index]) continue;
@@ -99,8 +102,8 @@ export function prune(root: PageNode, { blocks, figures }: Layout, kept: boolean
   keep(root);
 }
 
-/** White space, perhaps in an element of its own, a line break, or an empty cell that holds its column's place. */
+/** White space, perhaps in an element of its own, a line break, or an empty cell or definition that holds its place. */
 function isSpacing(node: PageNode): boolean {
   if (!node.tag) return !node.text.trim();
-  return node.tag === "br" || node.tag === "td" || node.tag === "th" || node.children.length > 0;
+  return PLACE_HOLDERS.has(node.tag) || node.children.length > 0;
 }

@@ -120,7 +120,9 @@ describe("other formats", () => {
   });
 
   it("writes passages with their structure, but no escapes or addresses", () => {
-    expect(convert(page).text).toBe("## A *b*\n\nc <d> e\n\n- f\n\n| g | g | h |\n\n```js\n i\n```");
+    expect(convert(page).text).toBe(
+      "## A *b* {#t}\n\nc <d> e\n\n- f\n\n|  |  |  |\n| --- | --- | --- |\n| g | g | h |\n\n```js\n i\n```",
+    );
   });
 
   it("writes HTML with no scripts and few attributes", () => {

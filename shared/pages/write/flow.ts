@@ -2,9 +2,19 @@ import { isDataTable } from "../tables.ts";
 import { BLOCK_TAGS, headingLevel } from "../tags.ts";
 import type { PageNode } from "../tree.ts";
 import { codeOf, fence, languageOf } from "./code.ts";
-import { type Look, markdownParagraph, type Span } from "./inline.ts";
-import { leafSpan, lookInside, PLAIN, type WriteOptions, writeOneLine, writeSpans } from "./spans.ts";
-import { markdownTable, pipeRow, toGrid } from "./table.ts";
+import { codeSpan, type Look, markdownParagraph, plainLine, type Span } from "./inline.ts";
+import {
+  leafSpan,
+  lookInside,
+  PLAIN,
+  spansOf,
+  type WriteOptions,
+  withAnchor,
+  writeCells,
+  writeSpans,
+} from "./spans.ts";
+import { markdownTable, toGrid } from "./table.ts";
+import { asItems, type Entry, entriesOf, isOutline } from "./terms.ts";
 
 /** A written block. A list's item names its list. */
 interface Part {
@@ -26,9 +36,11 @@ interface Place {
 
 /** Each level indents every line in it once more, so deeper ones are written flat. */
 const MAX_NESTING = 8;
+/** A term that starts like this would be read as a list, heading, quote, rule, fence or definition. */
+const BLOCK_START = /^(?:(?:[-+*:~]|#{1,6}|\d{1,9}[.)])(?: |$)|>|~~~|[-_* ]{3,}$)/;
 
 export function writeFlow(root: PageNode, options: WriteOptions): string {
-  const { style } = options;
+  const { style, anchors, levels } = options;
   const ancestors: PageNode[] = [];
   let parts: Part[] = [];
   let spans: Span[] = [];
@@ -41,7 +53,7 @@ export function writeFlow(root: PageNode, options: WriteOptions): string {
   function endParagraph(): void {
     if (spans.length === 0) return;
     const line = writeSpans(spans, options);
-    add(style === "markdown" ? markdownParagraph(line) : line);
+    add(style === "markdown" ? markdownParagraph(line) : withAnchor(line, undefined, options));
     spans = [];
   }
 
@@ -79,11 +91,8 @@ export function writeFlow(root: PageNode, options: WriteOptions): string {
   function writeBlock(element: PageNode, place: Place): void {
     const { tag, attributes } = element;
     const canNest = place.nesting < MAX_NESTING;
-    if (headingLevel(tag)) {
-      const text = writeOneLine(element, place.look, options);
-      const title = style === "markdown" ? text.replace(/(?<=^| )#+$/, "\\$&") : text;
-      add(title && style !== "text" ? `${"#".repeat(headingLevel(tag))} ${title}` : title);
-    } else if (tag === "pre") {
+    if (headingLevel(tag)) writeHeading(element, place);
+    else if (tag === "pre") {
       const code = codeOf(element);
       add(code && style !== "text" ? fence(code, languageOf(element, ancestors.slice(-2).reverse())) : code);
     } else if (tag === "li" && canNest) writeItem(nested(element, place), place.list);
@@ -93,9 +102,60 @@ export function writeFlow(root: PageNode, options: WriteOptions): string {
     } else if (tag === "ul" || tag === "ol") {
       const start = /^\d{1,8}$/.test(attributes.start ?? "") ? Number(attributes.start) : 1;
       writeList(element, { ...place, list: { next: tag === "ol" ? start : undefined } });
-    } else if (tag === "hr") add(style === "markdown" && parts.length > 0 ? "---" : "");
+    } else if (tag === "dl" && canNest && style !== "text") writeDefinitions(element, place);
+    else if (tag === "hr") add(style === "markdown" && parts.length > 0 ? "---" : "");
     else if (isDataTable(element)) writeTable(element, place);
     else visitChildren(element, place);
+  }
+
+  function writeHeading(heading: PageNode, { look }: Place): void {
+    const own = spansOf(heading, look, options);
+    const level = levels.get(heading) ?? headingLevel(heading.tag);
+    const text = writeSpans(level ? own : inBold(own), options, false);
+    if (!text || style === "text") add(text);
+    else if (!level) add(style === "markdown" ? markdownParagraph(text) : `**${text}**`);
+    else {
+      const anchor = anchors.get(heading);
+      // A Markdown renderer gives a heading this anchor unasked.
+      const isImplied = style === "markdown" && anchor && anchor === slugOf(plainLine(own));
+      const title = style === "markdown" ? text.replace(/(?<=^| )#+$/, "\\$&") : text;
+      add(`${"#".repeat(level)} ${withAnchor(title, isImplied ? undefined : anchor, options)}`);
+    }
+  }
+
+  function writeDefinitions(list: PageNode, place: Place): void {
+    const inner = { ...place, list: { next: undefined } };
+    const hasAnchors = list.children.some((child) => anchors.has(child));
+    if (!hasAnchors && isOutline(list)) writeList(asItems(list), inner);
+    else for (const entry of entriesOf(list)) writeEntry(entry, list, inner);
+  }
+
+  /** An outline has Pandoc's syntax. CommonMark has none, so there an entry is a list item that starts in bold. */
+  function writeEntry({ terms, definitions }: Entry, list: PageNode, place: Place): void {
+    const term = style === "markdown" ? markdownTerms(terms, place) : outlineTerms(terms, place);
+    const body = { ...list, children: definitions };
+    if (!term) {
+      visitChildren(body, place);
+      endParagraph();
+      return;
+    }
+    const definition = nested(body, place);
+    if (style === "markdown") add(indent("- ", definition ? `${term}\n\n${definition}` : term));
+    else add(definition ? `${term}\n${indent(": ", definition)}` : term);
+  }
+
+  function markdownTerms(terms: PageNode[], { look }: Place): string {
+    const lines = terms.map((term) =>
+      withAnchor(writeSpans(inBold(spansOf(term, look, options)), options), anchors.get(term), options),
+    );
+    return markdownParagraph(lines.filter(Boolean).join("\n"));
+  }
+
+  function outlineTerms(terms: PageNode[], { look }: Place): string {
+    const texts = terms.map((term) => writeSpans(spansOf(term, look, options), options));
+    const line = texts.filter(Boolean).join(", ");
+    const anchor = terms.map((term) => anchors.get(term)).find(Boolean);
+    return withAnchor(BLOCK_START.test(line) ? codeSpan(line) : line, anchor, options);
   }
 
   function writeList(list: PageNode, place: Place): void {
@@ -117,23 +177,42 @@ export function writeFlow(root: PageNode, options: WriteOptions): string {
 
   function writeItem(text: string, list: List): void {
     const marker = list.next === undefined ? "- " : `${list.next++}. `;
-    if (text)
-      parts.push({ text: marker + text.replace(/\n(?!\n)/g, `\n${" ".repeat(marker.length)}`), list });
+    if (text) parts.push({ text: indent(marker, text), list });
   }
 
   function writeTable(table: PageNode, { look }: Place): void {
     for (const child of table.children) {
       if (child.tag === "caption") visit(child, { look, list: { next: undefined }, nesting: MAX_NESTING });
     }
-    const grid = toGrid(table, (cell) => writeOneLine(cell, look, options));
+    const grid = toGrid(table, (cells, row) => {
+      const [first = "", ...rest] = writeCells(cells, look, options);
+      return [style === "outline" ? withAnchor(first, anchors.get(row), options) : first, ...rest];
+    });
     const rows = grid.header?.some(Boolean) ? [grid.header, ...grid.rows] : grid.rows;
-    if (style === "markdown") add(markdownTable(grid));
-    else add(rows.map((row) => (style === "text" ? row.join("\t") : pipeRow(row))).join("\n"));
+    add(style === "text" ? rows.map((row) => row.join("\t")).join("\n") : markdownTable(grid));
   }
 
   visit(root, { look: PLAIN, list: { next: undefined }, nesting: 0 });
   endParagraph();
   return joinParts(parts, false);
+}
+
+/** Puts a marker before the first line, and lines the others up after it. */
+function indent(marker: string, text: string): string {
+  return marker + text.replace(/\n(?!\n)/g, `\n${" ".repeat(marker.length)}`);
+}
+
+function inBold(spans: Span[]): Span[] {
+  return spans.map((span) => (span.mark === "`" || span.mark === "~~" ? span : { ...span, mark: "**" }));
+}
+
+/** The anchor that GitHub and most other renderers make of a heading. */
+function slugOf(title: string): string {
+  const words = title
+    .trim()
+    .toLowerCase()
+    .replace(/[^\p{L}\p{N}\s_-]/gu, "");
+  return encodeURI(words.replace(/\s+/g, "-"));
 }
 
 /** Blank lines part blocks. A list's items stay together, and with the item that the list is in. */

@@ -16,6 +16,9 @@ const SPECIAL = /[\\`*[\]]|<(?! )|&(?=#?\w{1,32};)|(?<![\p{L}\p{N}])_|_(?![\p{L}
 const MAYBE_SPECIAL = /[\\`*[\]<&_~]/;
 const LINE_START = /^(?:[#>|=+-]|:(?=-)|\d{1,9}(?=[.)](?:\s|$)))/gm;
 const PUNCTUATION = /[\p{P}\p{S}]/u;
+const NO_PLACE = /^\s*(?:javascript|vbscript|data|file):/i;
+const MAX_OUTLINE_ADDRESS_LENGTH = 200;
+const PARENTHESES: Record<string, string> = { "(": "%28", ")": "%29" };
 
 /** Collapses white space across spans, and joins neighbours that look alike. */
 export function tidySpans(spans: Span[]): Span[] {
@@ -50,6 +53,29 @@ export function textSpan(text: string, { mark, href }: Look): Span {
 
 export function plainLine(spans: Span[]): string {
   return spans.reduce((line, { text }) => line + text, "");
+}
+
+/** The spans' text with nothing escaped. Code is in backticks, and links are written if they are to be kept. */
+export function outlineLine(spans: Span[], keepsLinks: boolean): string {
+  let [line, code] = ["", ""];
+  const targetAt = (index: number): string | undefined => {
+    const href = keepsLinks ? spans[index]?.href : undefined;
+    return href && !NO_PLACE.test(href) ? href : undefined;
+  };
+  for (const [index, { text, mark }] of spans.entries()) {
+    const href = targetAt(index);
+    const endsLink = href !== targetAt(index + 1);
+    if (href && href !== targetAt(index - 1)) line += "[";
+    if (mark === "`") code += text;
+    else line += text;
+    if (code && (endsLink || spans[index + 1]?.mark !== "`")) [line, code] = [line + codeSpan(code), ""];
+    if (href && endsLink) line += `](${shortAddress(href)})`;
+  }
+  return line;
+}
+
+export function isMostlyLinks(spans: Span[]): boolean {
+  return spans.reduce((lead, { text, href }) => lead + (href ? 1 : -1) * text.trim().length, 0) > 0;
 }
 
 /** Markdown that shows exactly the spans' text, wherever in a line it is put. */
@@ -101,7 +127,13 @@ function escapeUrl(url: string): string {
   return url.replace(/[()\\]|&(?=#?\w{1,32};)/g, "\\$&").replace(/[ <>`|]/g, encodeURIComponent);
 }
 
-function codeSpan(text: string): string {
+/** An address as it was written. A long one is replaced, since it is repeated for each block in its link. */
+function shortAddress(href: string): string {
+  if (href.length > MAX_OUTLINE_ADDRESS_LENGTH) return "#";
+  return href.trim().replace(/[\s()<>`|\\]/g, (mark) => PARENTHESES[mark] ?? encodeURIComponent(mark));
+}
+
+export function codeSpan(text: string): string {
   const ticks = "`".repeat(longestBackticks(text) + 1);
   return ticks.length > 1 ? `${ticks} ${text} ${ticks}` : ticks + text + ticks;
 }

@@ -16,7 +16,7 @@ export interface Grid {
 const MAX_GROWTH = 20;
 
 /** A table's text by row and column. A cell that spans is repeated, so that each row can be read alone. */
-export function toGrid(table: PageNode, writeCell: (cell: PageNode) => string): Grid {
+export function toGrid(table: PageNode, writeRow: (cells: PageNode[], row: PageNode) => string[]): Grid {
   const groups = table.children.map((child) => (child.tag === "tr" ? [child] : rowsOf(child)));
   const remaining = new Map(
     groups.flatMap((group) => group.map((row, index) => [row, group.length - index])),
@@ -26,10 +26,12 @@ export function toGrid(table: PageNode, writeCell: (cell: PageNode) => string): 
   const cells = source.map((row, index) => {
     // A span ends with its `<thead>` or `<tbody>`, and `rowspan=0` reaches that far.
     const reach = loose.has(row) ? source.length - index : (remaining.get(row) ?? 1);
-    return row.children.filter(isCell).map((cell) => {
+    const own = row.children.filter(isCell);
+    const texts = writeRow(own, row);
+    return own.map((cell, column) => {
       const { colspan = "", rowspan = "" } = cell.attributes;
       const rows = rowspan === "0" ? reach : Math.min(reach, count(rowspan));
-      return { text: writeCell(cell), columns: count(colspan), rows };
+      return { text: texts[column] ?? "", columns: count(colspan), rows };
     });
   });
   const rows = spread(cells) ?? cells.map((row) => row.map(({ text }) => text));
@@ -74,6 +76,6 @@ export function markdownTable({ header = [], rows }: Grid): string {
     .join("\n");
 }
 
-export function pipeRow(row: string[]): string {
+function pipeRow(row: string[]): string {
   return `| ${row.join(" | ")} |`;
 }
