@@ -1,7 +1,9 @@
 import type { Mode } from "../contract/modes.ts";
 import type { SourceName } from "../contract/sources.ts";
 import type { Micros } from "../kernel/money.ts";
+import type { Ranker } from "../retrieval/ranker.ts";
 import type { Excerpt } from "../text/passages.ts";
+import type { Document } from "./uploads/document.ts";
 
 export interface SearchQuery {
   /** A question or keywords, of any length: each source cuts it to what its provider takes. */
@@ -17,6 +19,15 @@ export interface SearchQuery {
   excludeDomains: string[];
   since?: Date | undefined;
   focus?: Mode["focus"];
+  /** For a source that keeps its own index. */
+  ranker: Ranker;
+  /** The text is the user's question itself, so such a source reranks, and scores the passages that it gives. */
+  rerank: boolean;
+}
+
+export interface FoundPassage extends Excerpt {
+  /** From 0 to 1: how likely it is to answer the user's question. Absent until it has been ranked for that. */
+  score?: number;
 }
 
 export interface Link {
@@ -37,7 +48,7 @@ export interface Hit {
   /** The whole text, when the provider gave it. */
   text?: string;
   /** Its opening and the parts that match the query, in order, when the source keeps its own index. */
-  passages?: Excerpt[];
+  passages?: FoundPassage[];
   links?: Link[];
 }
 
@@ -62,6 +73,11 @@ export interface Source {
    * must change) or `source_unavailable`. Once `signal` aborts it promptly rejects, or gives what it has.
    */
   search(query: SearchQuery, signal: AbortSignal): Promise<SearchReply>;
+  /**
+   * What one of its own URLs names, from its index: a page or a record, or else the whole file. Undefined if it has
+   * no such document. Only a source that keeps its own documents has this.
+   */
+  open?(url: string): Promise<Document | undefined>;
 }
 
 export interface Page {

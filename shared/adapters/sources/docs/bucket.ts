@@ -3,14 +3,15 @@ import pLimit from "p-limit";
 import type { DocsLocation } from "../../../contract/docs-location.ts";
 import { errorName, hasCode, KrawlError } from "../../../kernel/errors.ts";
 import { MINUTE } from "../../../kernel/time.ts";
+import { findHits } from "../../../research/hits.ts";
 import type { SearchReply, Source } from "../../../research/source.ts";
-import { createDocumentIndex, type DocumentIndex } from "../../../text/document-index.ts";
+import type { VectorCache } from "../../../retrieval/vectors.ts";
 import { readObject } from "../../blobs/s3.ts";
-import { type Document, invalidDocument } from "./document.ts";
+import { type Corpus, createCorpus, cutDocuments, type ParsedFile } from "./corpus.ts";
+import { invalidDocument } from "./document.ts";
 import { isLeftOut } from "./files.ts";
 import { BUCKET_LIMITS, inMegabytes } from "./limits.ts";
 import { isSupported, parseDocuments } from "./parse.ts";
-import { findHits } from "./source.ts";
 
 interface StoredFile {
   /** Its key, less the prefix. */
@@ -22,15 +23,18 @@ interface StoredFile {
 interface Shelf {
   /** The listing that it was made from. */
   version: string;
-  index: DocumentIndex<Document>;
+  corpus: Corpus;
   skipped: string[];
 }
+
+export type BucketDocs = Required<Pick<Source, "search" | "open">>;
 
 const LISTING_STANDS_MS = MINUTE;
 const CONCURRENT_FILES = 4;
 
 /** The `docs` source on a prefix in S3. It is indexed in memory when first searched, and again once it changes. */
-export function createBucketDocs(client: S3Client, location: DocsLocation): Pick<Source, "search"> {
+export function createBucketDocs(client: S3Client, location: DocsLocation): BucketDocs {
+  const vectors: VectorCache = new Map();
   let shelf: Shelf | undefined;
   let latest: { loading: Promise<Shelf>; staleAt: number } | undefined;
 
@@ -40,7 +44,7 @@ export function createBucketDocs(client: S3Client, location: DocsLocation): Pick
       if (shelf?.version !== JSON.stringify(files)) {
         // Two indexes need not fit in memory at once.
         shelf = undefined;
-        shelf = await read(client, location, files);
+        shelf = await read(client, location, { files, vectors });
       }
       latest = { loading: Promise.resolve(shelf), staleAt: Date.now() + LISTING_STANDS_MS };
       return shelf;
@@ -52,17 +56,22 @@ export function createBucketDocs(client: S3Client, location: DocsLocation): Pick
     }
   }
 
+  function current(): Promise<Shelf> {
+    if (!latest || latest.staleAt <= Date.now()) latest = { loading: load(), staleAt: Infinity };
+    return latest.loading;
+  }
+
   return {
+    open: async (url) => (await current()).corpus.open(url),
     async search(query, signal): Promise<SearchReply> {
       signal.throwIfAborted();
-      if (!latest || latest.staleAt <= Date.now()) latest = { loading: load(), staleAt: Infinity };
       // Other searches share the loading, so it goes on when this one gives up.
-      const { loading } = latest;
-      const { index, skipped } = await new Promise<Shelf>((resolve, reject) => {
+      const loading = current();
+      const { corpus, skipped } = await new Promise<Shelf>((resolve, reject) => {
         signal.addEventListener("abort", () => reject(signal.reason), { once: true });
         loading.then(resolve, reject);
       });
-      return { hits: findHits(index, query), costMicros: 0, problems: skipped };
+      return { hits: await findHits(corpus.index, query), costMicros: 0, problems: skipped };
     },
   };
 }
@@ -94,12 +103,16 @@ async function list(client: S3Client, { bucket, prefix }: DocsLocation): Promise
   return wanted;
 }
 
-async function read(client: S3Client, { bucket, prefix }: DocsLocation, files: StoredFile[]): Promise<Shelf> {
+async function read(
+  client: S3Client,
+  { bucket, prefix }: DocsLocation,
+  { files, vectors }: { files: StoredFile[]; vectors: VectorCache },
+): Promise<Shelf> {
   const room: { characters: number; documents: number } = { ...BUCKET_LIMITS };
   const isFull = (): boolean => room.characters < 0 || room.documents < 0;
   const skipped: string[] = [];
 
-  async function readOne({ name, size }: StoredFile): Promise<Document[]> {
+  async function readOne({ name, size }: StoredFile): Promise<ParsedFile[]> {
     if (isFull()) return [];
     try {
       if (size > BUCKET_LIMITS.fileBytes)
@@ -109,7 +122,7 @@ async function read(client: S3Client, { bucket, prefix }: DocsLocation, files: S
       const documents = await parseDocuments(name, bytes, BUCKET_LIMITS.fileBytes);
       room.documents -= documents.length;
       for (const { text } of documents) room.characters -= text.length;
-      return documents;
+      return [{ name, documents: cutDocuments(name, documents) }];
     } catch (error) {
       if (hasCode(error, "invalid_document")) skipped.push(error.message);
       else if (errorName(error) === "InvalidObjectState") skipped.push(`${name} is archived. Restore it.`);
@@ -118,12 +131,12 @@ async function read(client: S3Client, { bucket, prefix }: DocsLocation, files: S
     }
   }
 
-  const documents = (await pLimit(CONCURRENT_FILES).map(files, readOne)).flat();
+  const parsed = (await pLimit(CONCURRENT_FILES).map(files, readOne)).flat();
   if (isFull()) {
     const [count, length] = [BUCKET_LIMITS.documents, BUCKET_LIMITS.characters].map((n) =>
       n.toLocaleString("en"),
     );
     throw refused(`holds over ${count} documents or ${length} characters. Name a smaller one.`);
   }
-  return { version: JSON.stringify(files), index: createDocumentIndex(documents), skipped: skipped.sort() };
+  return { version: JSON.stringify(files), corpus: createCorpus(parsed, vectors), skipped: skipped.sort() };
 }

@@ -7,6 +7,7 @@ import { LIMITS } from "./limits.ts";
 import { checkFile, isSupported, parseDocuments, SUPPORTED_FORMATS } from "./parse.ts";
 
 interface Collection {
+  files: { name: string; documents: Document[] }[];
   documents: Document[];
   /** A message for each supported file, or folder, that could not be read. */
   skipped: string[];
@@ -39,11 +40,14 @@ const MAX_CAUSES_SHOWN = 5;
 export async function readDocuments(path: string): Promise<Collection> {
   if (path === "") throw invalidDocument("The documents' path", "is empty. Name a file or folder.");
   const stats = await naming(path, stat(path));
-  if (!stats.isDirectory())
-    return { documents: await readOne({ path, name: basename(path) }, stats), skipped: [] };
+  if (!stats.isDirectory()) {
+    const name = basename(path);
+    const documents = await readOne({ path, name }, stats);
+    return { files: [{ name, documents }], documents, skipped: [] };
+  }
 
-  const { documents, skipped } = await readFolder(path);
-  if (documents.length > 0) return { documents, skipped };
+  const { files, documents, skipped } = await readFolder(path);
+  if (documents.length > 0) return { files, documents, skipped };
   const more = skipped.length - MAX_CAUSES_SHOWN;
   const causes = [...skipped.slice(0, MAX_CAUSES_SHOWN), ...(more > 0 ? [`And ${more} more.`] : [])];
   const advice = causes.join(" ") || `Add files of these kinds: ${SUPPORTED_FORMATS}.`;
@@ -53,11 +57,15 @@ export async function readDocuments(path: string): Promise<Collection> {
 async function readFolder(path: string): Promise<Collection> {
   const walk: Walk = { skipped: [], seen: new Set(), links: [{ path, name: "" }] };
   const documents: Document[] = [];
+  const files: Collection["files"] = [];
   let characters = 0;
   for (const start of walk.links) {
-    for await (const document of visit(walk, start)) {
-      documents.push(document);
-      characters += document.text.length;
+    for await (const file of visit(walk, start)) {
+      files.push(file);
+      for (const document of file.documents) {
+        documents.push(document);
+        characters += document.text.length;
+      }
       if (characters <= LIMITS.totalCharacters && documents.length <= LIMITS.documents) continue;
       const [count, length] = [LIMITS.documents, LIMITS.totalCharacters].map((n) => n.toLocaleString("en"));
       throw invalidDocument(
@@ -66,10 +74,10 @@ async function readFolder(path: string): Promise<Collection> {
       );
     }
   }
-  return { documents, skipped: walk.skipped };
+  return { files, documents, skipped: walk.skipped };
 }
 
-async function* visit(walk: Walk, entry: Entry): AsyncGenerator<Document> {
+async function* visit(walk: Walk, entry: Entry): AsyncGenerator<Collection["files"][number]> {
   const shown = entry.name || entry.path;
   let isWanted = isSupported(entry.name);
   try {
@@ -79,7 +87,7 @@ async function* visit(walk: Walk, entry: Entry): AsyncGenerator<Document> {
     const real = await naming(shown, realpath(entry.path));
     if (walk.seen.has(real)) return;
     walk.seen.add(real);
-    if (!stats.isDirectory()) return yield* await readOne(entry, stats);
+    if (!stats.isDirectory()) return yield { name: entry.name, documents: await readOne(entry, stats) };
 
     const children = await naming(shown, readdir(entry.path, { withFileTypes: true }));
     for (const child of children.sort((one, other) => (one.name < other.name ? -1 : 1))) {

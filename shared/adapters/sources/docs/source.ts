@@ -1,6 +1,6 @@
-import type { Hit, SearchQuery, SearchReply, Source } from "../../../research/source.ts";
-import { createDocumentIndex, type DocumentIndex } from "../../../text/document-index.ts";
-import type { Document } from "./document.ts";
+import { findHits } from "../../../research/hits.ts";
+import type { SearchReply, Source } from "../../../research/source.ts";
+import { createCorpus, cutDocuments } from "./corpus.ts";
 import { readDocuments } from "./files.ts";
 
 interface LoadedDocs {
@@ -10,27 +10,21 @@ interface LoadedDocs {
   skipped: string[];
 }
 
-export function findHits(index: DocumentIndex<Document>, { text, limit }: SearchQuery): Hit[] {
-  return index.search(text, limit).map(({ document: { id, url, title, publishedAt }, passages }) => ({
-    id,
-    url,
-    title,
-    publishedAt,
-    passages,
-  }));
-}
-
 /** Reads and indexes a file or folder once. Throws `invalid_document` if it gives nothing to search. */
 export async function loadDocsSource(path: string): Promise<LoadedDocs> {
-  const { documents, skipped } = await readDocuments(path);
-  const index = createDocumentIndex(documents);
+  const { files, skipped } = await readDocuments(path);
+  const corpus = createCorpus(
+    files.map(({ name, documents }) => ({ name, documents: cutDocuments(name, documents) })),
+    new Map(),
+  );
   const source: Source = {
     name: "docs",
     maxCostMicros: () => 0,
     async search(query, signal): Promise<SearchReply> {
       signal.throwIfAborted();
-      return { hits: findHits(index, query), costMicros: 0 };
+      return { hits: await findHits(corpus.index, query), costMicros: 0 };
     },
+    open: async (url) => corpus.open(url),
   };
-  return { source, documentCount: documents.length, skipped };
+  return { source, documentCount: corpus.documentCount, skipped };
 }
