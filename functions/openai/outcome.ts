@@ -2,7 +2,7 @@ import type { Failure, RunEvent } from "../../shared/contract/events.ts";
 import type { RunSummary, UrlCitation } from "../../shared/contract/openai-replies.ts";
 import type { ResearchResult } from "../../shared/contract/result.ts";
 import { errorName, hasCode } from "../../shared/kernel/errors.ts";
-import { CITATION_MARK } from "../../shared/research/report/markdown.ts";
+import { findMarks } from "../../shared/research/report/marks.ts";
 import { followRun } from "../../shared/research/runs/follow.ts";
 import type { RouteContext } from "../runtime/app.ts";
 import { replyWhenReady } from "../runtime/long-replies.ts";
@@ -58,11 +58,11 @@ export function textOf({ markdown, structured }: ResearchResult): string {
 export function citationsOf({ markdown, sources, structured }: ResearchResult): UrlCitation[] {
   if (structured !== undefined) return [];
   let [countedTo, start_index] = [0, 0];
-  return [...markdown.matchAll(CITATION_MARK)].flatMap(({ 0: mark, 1: number, index }) => {
-    start_index += [...markdown.slice(countedTo, index)].length;
-    countedTo = index;
-    const source = sources.find(({ n }) => n === Number(number));
-    const end_index = start_index + mark.length;
+  return findMarks(markdown).flatMap(({ source: number, start, end }) => {
+    start_index += [...markdown.slice(countedTo, start)].length;
+    countedTo = start;
+    const source = sources.find(({ n }) => n === number);
+    const end_index = start_index + end - start;
     return source ? { url: source.url, title: source.title, start_index, end_index } : [];
   });
 }

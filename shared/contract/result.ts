@@ -51,6 +51,7 @@ export type WarningCode =
   | "no_source_reached"
   | "browser_unavailable"
   | "model_fallback"
+  | "ranked_by_words"
   | "instructions_ignored"
   | "earlier_run_gone"
   | "steering_late"

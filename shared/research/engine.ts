@@ -1,6 +1,7 @@
 import type { Mode } from "../contract/modes.ts";
 import type { ResearchRequest, Turn } from "../contract/research-request.ts";
 import type { SourceName } from "../contract/sources.ts";
+import type { Ranker } from "../retrieval/ranker.ts";
 import type { Meter } from "./meter.ts";
 import type { Claim, Draft, FieldDraft, LinkLead, Plan, Query, ResearchState, Scalar } from "./state.ts";
 
@@ -15,6 +16,7 @@ export interface EngineContext {
   optionalSources: SourceName[];
   /** What this step may spend. */
   meter: Meter;
+  ranker: Ranker;
   /** When this step must be done, in epoch milliseconds. */
   endsAt: number;
   /** Aborts at `endsAt` or on cancellation, with a `KrawlError` as its reason. */

@@ -22,6 +22,13 @@ export class Meter {
     return Math.max(0, this.#limit - this.#usage.costMicros - this.#reserved);
   }
 
+  /** Charges for a call whose cost is known before it is made. False if it cannot be afforded. */
+  pay(costMicros: Micros): boolean {
+    const charge = this.reserve(costMicros);
+    charge?.({ costMicros });
+    return charge !== undefined;
+  }
+
   /** Undefined if the call cannot be afforded. Otherwise the caller must charge once, even if the call fails. */
   reserve(maxCost: Micros): Charge | undefined {
     if (maxCost > this.available) return undefined;

@@ -1,5 +1,6 @@
 import type { UsageRecorder } from "../contract/usage.ts";
 import type { Logger } from "../kernel/logger.ts";
+import type { RankingModels } from "../retrieval/models.ts";
 import type { ModelEngine } from "./engine.ts";
 import type { MemoryStore } from "./memory/store.ts";
 import type { RunFeed } from "./runs/feed.ts";
@@ -23,6 +24,8 @@ export interface ResearchServices {
   store: RunStore;
   /** Undefined where there is nowhere to keep content. */
   memory: MemoryStore | undefined;
+  /** Undefined where the operator chose to rank by words. */
+  rankingModels: RankingModels | undefined;
   feed: RunFeed;
   logger: Logger;
   /** How often to look in the store for what another process wrote: new events, and a request to cancel. */

@@ -32,6 +32,11 @@ export function findNames(sentence: string): Span[] {
   return [...quoted, ...capitalised].sort((one, other) => one.start - other.start);
 }
 
+/** What a title names, without a qualifier such as "(film)" or a site's name. */
+export function titleName(title: string): string {
+  return title.split(/ \(| [|–—-] |, /, 1)[0] ?? "";
+}
+
 /** `Node.js`, `crates.io` and `TCP/IP` are names; a scheme, `www.`, a query string or a lone host and path is an address. */
 export function holdsUrl(text: string): boolean {
   return /:\/\/|\bwww\.|\]\(|[?&]\w+=|^[\w-]+(\.[\w-]+)+(:\d+)?\/\S*$/i.test(text);

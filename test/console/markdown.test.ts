@@ -1,7 +1,7 @@
 import fc from "fast-check";
 import { expect, it } from "vitest";
 import type { Citation } from "../../shared/contract/result.ts";
-import { asLink, asText } from "../../shared/research/report/markdown.ts";
+import { asLink, asText } from "../../shared/text/markdown.ts";
 import { parseReport } from "../../web/research/markdown.ts";
 
 const citing = (source: number, quote: string): Citation => ({

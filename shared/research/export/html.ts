@@ -3,7 +3,7 @@ import MarkdownIt from "markdown-it";
 import type { RunExport } from "../../contract/export.ts";
 import type { FileSummary } from "../../contract/uploads.ts";
 import { detectLanguage } from "../../text/language.ts";
-import { CITATION_MARK } from "../report/markdown.ts";
+import { replaceMarks } from "../report/marks.ts";
 import { toPointer } from "../structured/schema.ts";
 import { evidenceOf } from "./evidence.ts";
 import { address, type Markup, moment, table } from "./parts.ts";
@@ -17,7 +17,7 @@ markdown.normalizeLink = (url): string => (/^(?:docs|uploads):/.test(url) ? "#ev
 /** One file that loads nothing and runs nothing, wherever it is opened. */
 export async function toHtml(record: RunExport): Promise<string> {
   const { id, query, resolved_query: question = query, request, unreadable } = record;
-  const report = record.markdown.replace(CITATION_MARK, String.raw`[\[$1\]](#source-$1)`);
+  const report = replaceMarks(record.markdown, (n) => String.raw`[\[${n}\]](#source-${n})`);
   return String(
     await html`<!doctype html>
 <html lang="${detectLanguage(question)}">

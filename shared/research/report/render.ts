@@ -1,10 +1,10 @@
 import type { Mode } from "../../contract/modes.ts";
 import type { Citation, ResultSource } from "../../contract/result.ts";
+import { asLink, asProse, asText } from "../../text/markdown.ts";
 import type { CheckedClaim, CheckedDraft } from "../claims/check-draft.ts";
 import type { Evidence, Plan, Section } from "../state.ts";
 import { pageOf } from "../uploads/document.ts";
 import { type Labels, labelsFor } from "./labels.ts";
-import { asLink, asProse, asText } from "./markdown.ts";
 
 interface ReportOptions {
   checked: CheckedDraft;

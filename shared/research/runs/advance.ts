@@ -7,10 +7,11 @@ import {
   TRANSITIONS,
 } from "../../contract/workflow.ts";
 import { hasCode } from "../../kernel/errors.ts";
+import { createRanker } from "../../retrieval/ranker.ts";
 import { chooseSources } from "../evidence/choose-sources.ts";
 import { Meter } from "../meter.ts";
 import type { ResearchServices } from "../services.ts";
-import type { StepContext, StepResult } from "../steps/context.ts";
+import { cutShort, type StepContext, type StepResult, warn } from "../steps/context.ts";
 import { gather } from "../steps/gather.ts";
 import { plan } from "../steps/plan.ts";
 import { reflect } from "../steps/reflect.ts";
@@ -83,8 +84,9 @@ async function work<Step extends WorkStep>(
   );
   const { endsAt, limitMicros } = allowanceFor(run, { step, hasModel: model !== undefined });
   const { signal, release } = watchStep(services, { run, endsAt });
+  const meter = new Meter(state.usage, limitMicros);
   try {
-    const { outcome, events } = await STEPS[step]({
+    const context: StepContext = {
       run,
       request: { ...run.request, query: state.plan.question ?? run.request.query },
       mode: MODES[run.request.mode],
@@ -93,11 +95,22 @@ async function work<Step extends WorkStep>(
       sources,
       optionalSources: sources.optional.map(({ name }) => name),
       model,
-      meter: new Meter(state.usage, limitMicros),
+      meter,
+      ranker: createRanker({
+        models: services.rankingModels,
+        signal,
+        pay(costMicros): boolean {
+          const isPaid = meter.pay(costMicros);
+          if (!isPaid) cutShort(context, "budget");
+          return isPaid;
+        },
+        warn: (message) => warn(context, "ranked_by_words", message),
+      }),
       endsAt,
       signal,
       emit: (event) => journal.emit(event),
-    });
+    };
+    const { outcome, events } = await STEPS[step](context);
     state.trail.steps.push({
       step,
       round: state.round,

@@ -1,7 +1,8 @@
 import pLimit from "p-limit";
-import { type ErrorCode, hasCode, KrawlError } from "../../kernel/errors.ts";
+import { hasCode } from "../../kernel/errors.ts";
 import { admit, identify, type Reading, revisit } from "../evidence/admit.ts";
 import { allowsUrl, isFreshEnough } from "../evidence/policy.ts";
+import { explainUnread, interleave, readHit } from "../read-hit.ts";
 import { noteSkipped, SKIPPED } from "../trail/notes.ts";
 import { type StepContext, warn } from "./context.ts";
 import type { Candidate } from "./gather-search.ts";
@@ -10,16 +11,6 @@ const CONCURRENT_READS = 16;
 
 /** A page that fails or repeats another is replaced by the next candidate, until this many times the share is tried. */
 const TRIES_PER_READ = 3;
-
-/** After these the search snippet stands in for the page. After a wall, a refusal or a 404, nothing does. */
-const SNIPPET_WILL_DO: ErrorCode[] = [
-  "page_unavailable",
-  "page_too_large",
-  "page_unsupported",
-  "page_empty",
-  "page_needs_script",
-  "browser_unavailable",
-];
 
 /** Reads up to `share` new sources, taking the best remaining candidate of each list in turn. */
 export async function readRound(
@@ -48,11 +39,6 @@ export async function readRound(
     }
   }
   for (const { hit } of [...queue, ...spare]) noteSkipped(state, hit, SKIPPED.noRoom);
-}
-
-function interleave(lists: Candidate[][]): Candidate[] {
-  const longest = Math.max(0, ...lists.map((list) => list.length));
-  return Array.from({ length: longest }, (_, rank) => lists.flatMap((list) => list[rank] ?? [])).flat();
 }
 
 /** Only a link that a page really holds is followed, whatever an engine proposes. */
@@ -106,13 +92,9 @@ async function read(context: StepContext, candidate: Candidate): Promise<Reading
 
   state.passedOver.push(identify(tool, hit));
   try {
-    signal.throwIfAborted();
     const allowUrl = (url: URL): boolean => allowsUrl(run, tool, url.href);
-    const page = await context.services.readerFor(run)(hit.url, { signal, allowUrl });
-    const title = page.title || hit.title;
-    const publishedAt = page.publishedAt ?? hit.publishedAt;
-    const links = page.links.filter((link) => allowUrl(new URL(link.url)));
-    return { ...candidate, hit: { ...hit, ...page, title, publishedAt, links }, read: "page" };
+    const whole = await readHit(context.services.readerFor(run), hit, { signal, allowUrl });
+    return { ...candidate, hit: whole, read: "page" };
   } catch (error) {
     if (signal.aborted) {
       noteSkipped(state, hit, SKIPPED.stopped);
@@ -123,14 +105,10 @@ async function read(context: StepContext, candidate: Candidate): Promise<Reading
       state.forBrowser.shells.push(candidate);
       return undefined;
     }
-    if (snippet && hasCode(error, ...SNIPPET_WILL_DO)) {
-      warn(context, "source_unreadable", `Only the search snippet of ${hit.url} was read. ${error.message}`);
-      return snippet;
-    }
-    const reason = error instanceof KrawlError ? error.message : "Reading it failed unexpectedly.";
+    const { snippetWillDo, reason, warning } = explainUnread(hit, error);
+    warn(context, warning.code, warning.message);
+    if (snippetWillDo) return snippet;
     state.unreadable.push({ url: hit.url, reason });
-    const code = hasCode(error, "page_rate_limited") ? "source_rate_limited" : "source_unreadable";
-    warn(context, code, `${hit.url} could not be read. ${reason}`);
     return undefined;
   }
 }

@@ -1,8 +1,8 @@
 import { SOURCES, type SourceName } from "../../contract/sources.ts";
-import { errorName, hasCode, KrawlError } from "../../kernel/errors.ts";
-import { stackFrames } from "../../kernel/logger.ts";
+import { hasCode } from "../../kernel/errors.ts";
 import { oldestAllowed } from "../evidence/policy.ts";
 import type { Hit, Source } from "../source.ts";
+import { reportFailure } from "../source-failure.ts";
 import type { Evidence, Query } from "../state.ts";
 import type { TrailNotes } from "../trail/notes.ts";
 import { cutShort, type StepContext, warn } from "./context.ts";
@@ -97,6 +97,8 @@ async function runSearch(
         excludeDomains: request.source_policy.exclude_domains,
         since: oldestAllowed(run),
         focus: mode.focus,
+        ranker: context.ranker,
+        rerank: query.text === request.query,
       },
       signal,
     );
@@ -111,9 +113,10 @@ async function runSearch(
   } catch (error) {
     // A provider bills for a search that we hang up on.
     if (isSent && signal.aborted) costMicros = source.maxCostMicros(limit);
-    note.error = signal.aborted ? "It was stopped before it answered." : explain(source.name, error);
-    if (!signal.aborted) noteFailure(context, source.name, error);
-    else if (!hasCode(signal.reason, "cancelled")) cutShort(context, "deadline");
+    note.error = signal.aborted
+      ? "It was stopped before it answered."
+      : noteFailure(context, source.name, error);
+    if (signal.aborted && !hasCode(signal.reason, "cancelled")) cutShort(context, "deadline");
     return [];
   } finally {
     note.costMicros = costMicros;
@@ -121,18 +124,17 @@ async function runSearch(
   }
 }
 
-function explain(name: SourceName, error: unknown): string {
-  return error instanceof KrawlError ? error.message : `The source "${name}" failed unexpectedly.`;
-}
-
-function noteFailure(context: StepContext, name: SourceName, error: unknown): void {
-  const known = error instanceof KrawlError;
-  const fields = { runId: context.run.id, source: name, code: errorName(error) };
-  context.services.logger.warn("source.failed", known ? fields : { ...fields, frames: stackFrames(error) });
-  const code = hasCode(error, "source_rate_limited") ? "source_rate_limited" : "source_failed";
-  warn(context, code, explain(name, error));
+/** Warns of a failure, stops asking a source that refused, and gives the reason. */
+function noteFailure(context: StepContext, name: SourceName, error: unknown): string {
+  const { code, message } = reportFailure(
+    context.services.logger,
+    { runId: context.run.id, source: name },
+    error,
+  );
+  warn(context, code, message);
   const { stoppedSources } = context.state;
   if (hasCode(error, "source_rate_limited", "source_refused") && !stoppedSources.includes(name)) {
     stoppedSources.push(name);
   }
+  return message;
 }

@@ -1,4 +1,5 @@
 import type { RunEvent } from "../../contract/events.ts";
+import { whyMissing } from "../evidence/choose-sources.ts";
 import { bringsOwnSource, inherit } from "../follow-up/inherit.ts";
 import { collectSteering } from "../steering/take-up.ts";
 import { type StepContext, type StepResult, warn } from "./context.ts";
@@ -8,12 +9,7 @@ import { think } from "./think.ts";
 export async function plan(context: StepContext): Promise<StepResult<"plan">> {
   const { state, request, sources } = context;
   for (const name of sources.missing) {
-    const isClosed = name === "docs" && !context.run.admission.reach.docs;
-    const cause = isClosed
-      ? "is closed to this caller until KRAWL_PUBLIC_DOCS is set"
-      : name === "uploads"
-        ? "has no files, since none were sent"
-        : "is not configured here";
+    const cause = whyMissing(name, context.run.admission.reach);
     warn(context, "source_not_configured", `The source "${name}" ${cause}, so it was skipped.`);
   }
 

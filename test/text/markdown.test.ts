@@ -1,8 +1,8 @@
 import fc from "fast-check";
 import MarkdownIt from "markdown-it";
 import { describe, expect, it } from "vitest";
-import { asLink, asProse, asText } from "../../shared/research/report/markdown.ts";
-import { hostileText, inlineTokens } from "./generators.ts";
+import { asLink, asProse, asText } from "../../shared/text/markdown.ts";
+import { hostileText, inlineTokens } from "../report/generators.ts";
 
 const markdown = new MarkdownIt({ html: true });
 

@@ -1,12 +1,15 @@
+import { oneLine } from "./one-line.ts";
+
 /** Characters that can open a link, an image, HTML, an entity, emphasis, code or a citation mark of their own. */
 const MARKUP = /[\\`*[\]<|]|~(?=~)|&(?=#?\w{1,32};)|(?<![\p{L}\p{N}])_|_(?![\p{L}\p{N}])/gu;
 const LINE_OPENER = /^(?:[#>+=-]|\d{1,9}(?=[.)](?: |$)))/;
 /** A link or an image. Its text may hold an image or brackets, and its address parentheses. */
-const LINK =
+export const LINK =
   /!?\[((?:[^[\]]|\[[^[\]]{0,300}\]){0,300})\]\((?:[^()\s]|\([^()\s]{0,300}\)){0,2000}(?: "[^"]{0,300}")?\)/g;
 
-/** A source's own brackets are escaped, a link's text is followed by `(`, and a URL holds no space. */
-export const CITATION_MARK = /(?<= (?:\[\d+\])*)\[(\d+)\](?!\()/g;
+const CODE = /(?<!`)(`{1,3})(?!`)(.{1,400}?)(?<!`)\1(?!`)/gs;
+/** Holds the place of code while the text around it is changed. */
+const HELD = "\ue000";
 
 /** Text that a Markdown renderer shows as it is, on one line. */
 export function asText(text: string): string {
@@ -24,19 +27,38 @@ export function asText(text: string): string {
 export function asProse(sentence: string): string {
   const row = /^\|(.*)\|$/s.exec(sentence.trim())?.[1];
   const cells = row?.split(/(?<!\\)\|/).map((cell) => cell.trim());
-  const plain = (cells?.filter(Boolean).join(" · ") ?? sentence)
+  const { plain, code } = readInline(cells?.filter(Boolean).join(" · ") ?? sentence);
+  // Code with brackets is left to be escaped, so that even the raw text holds nothing that looks like a citation
+  // mark, an image or a tag.
+  const kept: string[] = [];
+  const held = plain.replaceAll(HELD, () => {
+    const inner = code.shift() ?? "";
+    if (/[[\]<`\p{Cc}]/u.test(inner) || !inner.trim()) return inner;
+    kept.push(`\`${inner}\``);
+    return HELD;
+  });
+  return asText(held).replace(/\ue000(?=(\ue000)?)/g, (_mark, next) => `${kept.shift()}${next ? " " : ""}`);
+}
+
+/** The words that a reader of some Markdown sees, on one line. */
+export function withoutMarkup(markdown: string): string {
+  const { plain, code } = readInline(markdown);
+  return oneLine(plain.replaceAll(HELD, () => code.shift() ?? ""));
+}
+
+/** Takes out links' targets, footnote marks and emphasis, none of which are to be found in code. */
+function readInline(markdown: string): { plain: string; code: string[] } {
+  const code: string[] = [];
+  const plain = markdown
+    .replaceAll(HELD, "")
     .replace(LINK, (_link, label: string) => label.replace(LINK, "$1"))
+    .replace(CODE, (_span, _ticks, inner: string) => {
+      code.push(inner.replace(/\s*\n\s*/g, " "));
+      return HELD;
+    })
     .replace(/(?<=\S)\[\d{1,3}\]/g, "")
     .replace(/(?<![\w*])(\*{1,2})(?=[^\s*])([^*]{1,300})(?<=\S)\1(?![\w*])/g, "$2");
-  // Private-use characters hold the place of code while the rest is escaped. Code with brackets is left to be
-  // escaped, so that even the raw text holds nothing that looks like a citation mark, an image or a tag.
-  const code: string[] = [];
-  const held = plain.replaceAll("\ue000", "").replace(/`+([^`]{1,200})`+/g, (_span, inner: string) => {
-    if (/[[\]<\p{Cc}]/u.test(inner) || !inner.trim()) return inner;
-    code.push(`\`${inner}\``);
-    return "\ue000";
-  });
-  return asText(held).replace(/\ue000(?=(\ue000)?)/g, (_mark, next) => `${code.shift()}${next ? " " : ""}`);
+  return { plain, code };
 }
 
 export function asLink(title: string, url: string): string {

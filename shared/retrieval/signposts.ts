@@ -1,0 +1,43 @@
+import { LINK } from "../text/markdown.ts";
+import type { Excerpt } from "../text/passages.ts";
+
+/** Passages that speak of a subject only to send the reader elsewhere, or to say that it changed. */
+export type Signpost = "contents" | "changelog";
+
+const CHANGELOG =
+  /\b(?:change ?logs?|release[ _-]?notes|rel[ _-]?notes|what['’]?s[ _-]?new|(?:revision|version|release) history|release \d+(?:\.\d+)*$)/i;
+const CHANGELOG_FILE = /\/(?:changes|news|history)(?:\.(?:md|txt))?$/i;
+const ABOUT_CHANGES =
+  /\b(?:changelog|changed|releases?d?|versions?|new in|added|introduced|removed|deprecated|fixed|upgrad\w+|migrat\w+|v?\d+\.\d+)\b/i;
+const LEAST_LINKED_SHARE = 0.6;
+/** A few links among prose are content, such as a list of names. */
+const LEAST_SHARE_OF_DOCUMENT = 0.3;
+
+/** For each of a document's passages, what kind of signpost it is, if any. */
+export function findSignposts(document: {
+  title: string;
+  url?: string;
+  passages: Excerpt[];
+}): (Signpost | undefined)[] {
+  const { title, url = "", passages } = document;
+  const path = url.replace(/^\w+:\/\/[^/]*|[?#].*/g, "");
+  const isChangelog = CHANGELOG.test(title) || CHANGELOG.test(path) || CHANGELOG_FILE.test(path);
+  const linked = passages.map(isMostlyLinks);
+  const isContents = linked.filter(Boolean).length >= LEAST_SHARE_OF_DOCUMENT * passages.length;
+  return passages.map(({ text, heading = "" }, index) => {
+    if (linked[index] && (isContents || /\]\([^()\s]*#/.test(text))) return "contents";
+    return isChangelog || CHANGELOG.test(heading) ? "changelog" : undefined;
+  });
+}
+
+/** Whether a changelog is a natural place for the answer. */
+export function asksAboutChanges(query: string): boolean {
+  return ABOUT_CHANGES.test(query);
+}
+
+function isMostlyLinks({ text }: Excerpt): boolean {
+  if (!text.includes("](")) return false;
+  const letters = (written: string): number => written.replace(/[^\p{L}]/gu, "").length;
+  const unlinked = letters(text.replace(LINK, ""));
+  return unlinked <= (1 - LEAST_LINKED_SHARE) * letters(text.replace(LINK, "$1"));
+}

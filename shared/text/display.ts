@@ -1,0 +1,83 @@
+import { type Block, parseBlocks } from "./blocks.ts";
+import { areEntries } from "./cut.ts";
+import { asProse, withoutMarkup } from "./markdown.ts";
+import type { Excerpt } from "./passages.ts";
+
+const MAX_LENGTH = 2000;
+const CELL_ANCHOR = / \{#[^\s{}]{1,300}\}$/;
+
+/**
+ * A passage as a reader of its source saw it, after its header: paragraphs, lists, tables and code. Links and images
+ * give their text and all other markup is escaped, so that it shows nothing but text.
+ */
+export function passageMarkdown({ text, header }: Excerpt): string {
+  const body = dedent(text);
+  const isPart = /^(?:\||`{3}|~{3})|\n[|: -]+$/.test(header ?? "");
+  const markdown = writeBlocks(parseBlocks(header ? `${header}${isPart ? "\n" : "\n\n"}${body}` : body));
+  // Only a passage that is mostly escapes grows so much.
+  return markdown.length <= MAX_LENGTH
+    ? markdown
+    : passageMarkdown({
+        text: text.slice(0, text.length * 0.8).replace(/\p{Surrogate}$/u, ""),
+        ...(header && { header }),
+      });
+}
+
+/** A passage's headings with no markup. */
+export function plainHeading(heading: string): string {
+  return withoutMarkup(heading);
+}
+
+/** The document's URL, at the passage's section. A page's or a record's own fragment stays. */
+export function passageUrl(url: string, { anchor }: Pick<Excerpt, "anchor">): string {
+  return anchor && !url.includes("#") ? `${url}#${anchor}` : url;
+}
+
+/** A passage starts at its first letter, but its later lines keep the indent of the definition that it is in. */
+function dedent(text: string): string {
+  const indents = [...text.matchAll(/[\r\n]( *)\S/g)].map(([, spaces = ""]) => spaces.length);
+  const least = Math.min(...indents);
+  const isOneItem = /^(?:[-*+]|\d+[.)]) /.test(text) && least < 4;
+  return indents.length === 0 || isOneItem
+    ? text
+    : text.replace(new RegExp(`([\r\n]) {0,${least}}`, "g"), "$1");
+}
+
+function writeBlocks(blocks: Block[]): string {
+  return blocks.map(writeBlock).filter(Boolean).join("\n\n");
+}
+
+function writeBlock({ kind, content, children, first }: Block): string {
+  const [text = ""] = content;
+  if (kind === "code") return writeCode(text, content[1] ?? "");
+  if (kind === "table") return writeTable(children);
+  if (kind === "quote")
+    return writeBlocks(children)
+      .replace(/^(?=.)/gm, "> ")
+      .replace(/\n\n/g, "\n>\n");
+  if (kind === "list" || kind === "steps")
+    return children
+      .map((item, index) => {
+        const marker = kind === "list" ? "- " : `${first + index}. `;
+        return marker + writeBlock(item).replace(/\n(?=.)/g, `\n${" ".repeat(marker.length)}`);
+      })
+      .join("\n");
+  if (children.length > 0) return writeBlocks(children);
+  const lines = text.replace(CELL_ANCHOR, "").split("\n");
+  // Two spaces before a line's end keep the break.
+  return lines.length > 1 && areEntries(lines) ? lines.map(asProse).join("  \n") : asProse(lines.join(" "));
+}
+
+function writeCode(code: string, info: string): string {
+  const longest = Math.max(2, ...(code.match(/`+/g) ?? []).map(({ length }) => length));
+  const fence = "`".repeat(longest + 1);
+  const lines = code.replace(/[^\P{Cc}\n\t]/gu, "").trimEnd();
+  return lines && `${fence}${/^[\w+-]{0,30}/.exec(info.trim())?.[0]}\n${lines}\n${fence}`;
+}
+
+function writeTable(rows: Block[]): string {
+  const [head = [], ...body] = rows.map(({ content }) =>
+    content.map((cell) => asProse(cell.replace(CELL_ANCHOR, "")).replace(/(?<!\\)\|/g, "\\|")),
+  );
+  return [head, head.map(() => "---"), ...body].map((cells) => `| ${cells.join(" | ")} |`).join("\n");
+}

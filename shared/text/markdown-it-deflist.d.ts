@@ -1,0 +1,3 @@
+declare module "markdown-it-deflist" {
+  export default function deflist(parser: unknown): void;
+}
