@@ -8,10 +8,12 @@ import type { CrawlOptions } from "./commands/crawl.ts";
 import type { DoctorOptions } from "./commands/doctor.ts";
 import type { InviteOptions } from "./commands/invite.ts";
 import type { KeysOptions } from "./commands/keys.ts";
+import type { MapOptions } from "./commands/map.ts";
 import type { McpOptions } from "./commands/mcp.ts";
 import type { ReportOptions } from "./commands/reports.ts";
 import type { ResearchOptions } from "./commands/research.ts";
 import type { ScrapeOptions } from "./commands/scrape.ts";
+import type { SearchOptions } from "./commands/search.ts";
 import type { SecretsOptions } from "./commands/secrets.ts";
 import type { ServeOptions } from "./commands/serve.ts";
 import type { SmokeOptions } from "./commands/smoke.ts";
@@ -98,10 +100,29 @@ program
     await (await import("./commands/mcp.ts")).mcp(options);
   });
 
-function pageCommand(name: string, description: string): Command {
+/** Makes a command that works by itself, unless it is told of a running Krawl. */
+function toolCommand(name: string, description: string): Command {
   return program
     .command(name)
     .description(description)
+    .option("--url <url>", "ask the running Krawl at this URL")
+    .option("--key <key>", "its API key (default: that of --stack, or else KRAWL_DEV_KEY)")
+    .addOption(new Option("--stack [name]", "ask this stack's Krawl").preset(DEFAULT_STACK_NAME));
+}
+
+toolCommand("search", "print the passages that best answer a query")
+  .argument("<query...>", "a question, or keywords")
+  .option("--docs <path>", "search this file or folder", onePath)
+  .option("--site <url>", "search this site", once("A search takes one site."))
+  .option("--sources <names>", "comma list of sources or families; adds to --docs and --site", oneList)
+  .option("--limit <1-50>", "the most passages to print (default: 10)")
+  .option("--json", "print the API's reply")
+  .action(async (query: string[], options: SearchOptions) => {
+    await (await import("./commands/search.ts")).search(query.join(" "), options);
+  });
+
+function pageCommand(name: string, description: string): Command {
+  return toolCommand(name, description)
     .option("--format <format>", "markdown, text, html or cleaned_html (default: markdown)")
     .option("--selector <css>", "keep only what matches", oneList)
     .option("--query <text>", "keep only the passages that best answer it")
@@ -111,6 +132,7 @@ function pageCommand(name: string, description: string): Command {
 
 pageCommand("scrape", "print up to 20 pages as markdown")
   .argument("<url...>", "the pages")
+  .option("--docs <path>", "the file or folder that docs:/// URLs are in", onePath)
   .action(async (urls: string[], options: ScrapeOptions) => {
     await (await import("./commands/scrape.ts")).scrape(urls, options);
   });
@@ -123,6 +145,15 @@ pageCommand("crawl", "print a page and those that it links to as markdown")
   .option("--exclude <patterns...>", "follow no link that matches")
   .action(async (url: string, options: CrawlOptions) => {
     await (await import("./commands/crawl.ts")).crawl(url, options);
+  });
+
+toolCommand("map", "print a site's URLs, one on each line")
+  .argument("<url>", "any page of the site")
+  .option("--query <text>", "list first the URLs whose link text or path holds these words")
+  .option("--limit <1-5000>", "the most URLs to print (default: 200)")
+  .option("--json", "print the envelope instead of the URLs")
+  .action(async (url: string, options: MapOptions) => {
+    await (await import("./commands/map.ts")).map(url, options);
   });
 
 program

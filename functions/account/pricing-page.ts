@@ -63,7 +63,7 @@ function subscriptionSection(subscription: Pricing["subscription"]): Markup {
 
 function x402Section(x402: NonNullable<Pricing["x402"]>): Markup {
   return html`<h2>Pay as you go</h2>
-    ${priceList({ "A deep report": x402.deep_usd, "A quick report": x402.quick_usd, "A page": x402.page_usd })}
+    ${priceList({ "A deep report": x402.deep_usd, "A quick report": x402.quick_usd, "A search": x402.search_usd, "A page": x402.page_usd })}
     <p>With no key, a request is answered with an x402 challenge, payable in USDC on ${x402.network}.</p>`;
 }
 

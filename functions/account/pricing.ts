@@ -24,6 +24,7 @@ function describePricing({ plans, prices, stripe, x402, publicUrl }: Settings): 
           network: x402.network,
           deep_usd: toDollars(X402_PRICES.deep),
           quick_usd: toDollars(X402_PRICES.quick),
+          search_usd: toDollars(X402_PRICES.search),
           page_usd: toDollars(X402_PRICES.page),
         }
       : null,

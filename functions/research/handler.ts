@@ -5,6 +5,7 @@ import { createApp } from "../runtime/app.ts";
 import type { Runtime } from "../runtime/control.ts";
 import type { Services } from "../runtime/services.ts";
 import { createStreamingHandler, type StreamingHandler } from "../runtime/streaming-handler.ts";
+import { readJson } from "../runtime/validation.ts";
 import { crawlerHandlers } from "./crawler-routes.ts";
 import { memoryHandlers } from "./memory-routes.ts";
 import { pageHandlers } from "./page-routes.ts";
@@ -24,6 +25,10 @@ export function createResearchHandler(runtime: Runtime<Services>): StreamingHand
       startRun,
       startRunWithFiles: async (context) => (await import("./upload-routes.ts")).startRunWithFiles(context),
       createUploads: async (context) => (await import("./upload-routes.ts")).createUploads(context),
+      async search({ req, env, json, var: { caller } }): Promise<Response> {
+        const { search } = await import("../runtime/search.ts");
+        return json(await search(env.services, caller, await readJson(req.raw), env));
+      },
       listRuns,
       getRun,
       deleteRun,

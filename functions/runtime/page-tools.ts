@@ -1,11 +1,12 @@
-import { setMaxListeners } from "node:events";
 import { setTimeout as sleep } from "node:timers/promises";
 import { createPageCache } from "../../shared/adapters/dynamodb/page-cache.ts";
 import { createSessionStore } from "../../shared/adapters/dynamodb/page-sessions.ts";
 import type { Caller } from "../../shared/contract/caller.ts";
+import { X402_PRICES } from "../../shared/contract/prices.ts";
 import {
   closeSessionArguments,
   getArtifactArguments,
+  isDocumentUrl,
   parseArguments,
 } from "../../shared/contract/scrape-arguments.ts";
 import {
@@ -14,33 +15,38 @@ import {
   type Envelope,
   itemsOf,
 } from "../../shared/contract/scrape-envelope.ts";
-import { InvalidCall } from "../../shared/contract/scrape-fields.ts";
+import { InvalidCall, invalidOption } from "../../shared/contract/scrape-fields.ts";
 import { KrawlError } from "../../shared/kernel/errors.ts";
 import { SECOND } from "../../shared/kernel/time.ts";
+import { whyMissing } from "../../shared/research/evidence/choose-sources.ts";
+import type { Source } from "../../shared/research/source.ts";
 import { readArtifact } from "../../shared/scrape/artifacts.ts";
+import { picksPassages } from "../../shared/scrape/best-passages.ts";
 import { mapSite, planMap } from "../../shared/scrape/map.ts";
 import { type Plan, planCall, type Target } from "../../shared/scrape/plan.ts";
-import { type Deadline, type PageServices, runPlan } from "../../shared/scrape/run-plan.ts";
+import { type PageServices, runPlan } from "../../shared/scrape/run-plan.ts";
 import { endSession } from "../../shared/scrape/sessions.ts";
 import type { SessionStore } from "../../shared/scrape/store.ts";
-import { admitPages } from "./admission.ts";
-import { type PageOrder, payForPages } from "./payment-pages.ts";
+import {
+  type Admitted,
+  type CallOptions,
+  type MeteredCall,
+  rankingBudget,
+  runMetered,
+} from "./metered-call.ts";
 import type { Services } from "./services.ts";
 
 // Import this module dynamically: its parsers would double the time that a function takes to start.
 // Each tool takes its arguments as they came, and throws a `KrawlError` whose message is the contract's text.
 
-export interface CallOptions {
-  /** When the reply is due, in epoch milliseconds. */
-  endsAt: number;
-  /** For a protocol whose reply begins before the work ends, and can no longer be a refusal after that. */
-  onAdmitted?: () => void;
+interface PageCall
+  extends CallOptions,
+    Pick<MeteredCall<Envelope>, "given" | "maxMicros" | "work">,
+    Pick<Plan, "targets">,
+    Partial<Pick<Plan, "traversal" | "session" | "browserOption">> {
+  tool: Envelope["tool"];
 }
 
-/** API Gateway drops a reply that has been silent for five minutes. */
-const LONGEST_CALL_MS = 290 * SECOND;
-/** For storing the session, recording usage and writing the reply. */
-const CLOSING_MS = 3 * SECOND;
 const LOOKUP_MS = 3 * SECOND;
 
 export async function scrape(
@@ -68,9 +74,14 @@ export async function map(
   options: CallOptions,
 ): Promise<Envelope> {
   const plan = planMap(given);
-  return metered(services, caller, { ...plan, ...options, given, tool: "map" }, (_caller, { signal }) =>
-    mapSite(services.webFor(caller.reach), plan, signal),
-  );
+  return metered(services, caller, {
+    ...plan,
+    ...options,
+    given,
+    tool: "map",
+    maxMicros: 0,
+    work: ({ deadline }) => mapSite(services.webFor(caller.reach), plan, deadline.signal),
+  });
 }
 
 export async function closeSession(
@@ -105,18 +116,23 @@ function run(
   plan: Plan,
   options: CallOptions & { given: unknown },
 ): Promise<Envelope> {
-  return metered(services, caller, { ...plan, ...options }, (admitted, deadline) =>
-    runPlan(pageServices(services, admitted), plan, deadline),
-  );
+  return metered(services, caller, {
+    ...plan,
+    ...options,
+    maxMicros: picksPassages(plan) ? rankingBudget(services) : 0,
+    work: (admitted) => runPlan(pageServices(services, admitted), plan, admitted.deadline),
+  });
 }
 
-function pageServices(services: Services, caller: Caller): PageServices {
+function pageServices(services: Services, { caller, rankerFor }: Admitted): PageServices {
   const { logger, renderer } = services;
   const { ownerId, zdr, stranger, reach } = caller;
   const content = zdr ? undefined : services.content;
   return {
     logger,
     web: services.webFor(reach),
+    openDocument: async (url) => docsOpenTo(services, caller)?.open?.(url),
+    rankerFor,
     cache: content && createPageCache({ ...content, logger }, caller),
     sessions: content && createSessionStore(content, ownerId),
     async render(job, signal): ReturnType<PageServices["render"]> {
@@ -127,57 +143,52 @@ function pageServices(services: Services, caller: Caller): PageServices {
   };
 }
 
-type Work = (admitted: Caller, deadline: Deadline) => Promise<Envelope>;
-
-async function metered(
-  services: Services,
-  caller: Caller,
-  order: CallOptions & PageOrder,
-  work: Work,
-): Promise<Envelope> {
-  const startedAt = Date.now();
-  await refusePrivate(services, caller, order.targets);
-  const perform = (as: Caller): Promise<Envelope> =>
-    admitAndWork(services, as, { ...order, startedAt }, work);
-  const { checkout } = caller;
-  if (!checkout) return services.workload.accept(() => perform(caller));
-  const envelope = await services.workload.accept(() => payForPages(services, { checkout, order }, perform));
-  // A call that was answered before is admitted without any work.
-  order.onAdmitted?.();
-  return envelope;
+async function metered(services: Services, caller: Caller, call: PageCall): Promise<Envelope> {
+  const { tool, targets, traversal } = call;
+  refuseClosedDocs(services, caller, targets);
+  await refusePrivate(services, caller, targets);
+  const pages = traversal?.mode === "deep" ? traversal.maxPages : targets.length;
+  return runMetered(services, caller, {
+    ...call,
+    // With nothing to spend, a `query` still ranks by words.
+    worksUnfunded: true,
+    quote: {
+      description: `A ${tool} of ${pages === 1 ? "one page" : `up to ${pages} pages`}.`,
+      priceMicros: pages * X402_PRICES.page,
+    },
+    checkPayable: () => checkPayable(services, call),
+    countsOf(envelope): ReturnType<MeteredCall<Envelope>["countsOf"]> {
+      const delivered = itemsOf(envelope).filter(({ ok }) => ok).length;
+      return { sourceCount: delivered, searchCredits: delivered };
+    },
+  });
 }
 
-async function admitAndWork(
-  services: Services,
-  caller: Caller,
-  { tool, startedAt, endsAt, onAdmitted }: CallOptions & { tool: Envelope["tool"]; startedAt: number },
-  work: Work,
-): Promise<Envelope> {
-  const stopsAt = Math.min(endsAt, startedAt + LONGEST_CALL_MS) - CLOSING_MS;
-  const record = await admitPages(services, caller, tool);
-  onAdmitted?.();
-  const timeUp = new AbortController();
-  // Each page in flight listens.
-  setMaxListeners(0, timeUp.signal);
-  const timer = setTimeout(() => timeUp.abort(), stopsAt - Date.now());
-  let count = 0;
-  try {
-    const envelope = await work(caller, { stopsAt, signal: timeUp.signal });
-    count = itemsOf(envelope).filter(({ ok }) => ok).length;
-    services.logger.info("pages.read", { mode: tool, count, durationMs: Date.now() - startedAt });
-    return envelope;
-  } finally {
-    clearTimeout(timer);
-    timeUp.abort();
-    await record(count);
-  }
+function checkPayable({ renderer }: Services, { session, browserOption }: PageCall): void {
+  if (session?.session_id)
+    throw invalidOption(
+      "session.session_id",
+      "a session needs an API key, with which to read its artifacts and close it",
+    );
+  if (browserOption && !renderer) throw invalidOption(browserOption, "this Krawl has no browser");
+}
+
+function docsOpenTo(services: Services, { reach }: Caller): Source | undefined {
+  return services.sourcesOpenTo(reach).find(({ name }) => name === "docs");
+}
+
+/** It looks nothing up, so its refusal cannot tell which documents exist. */
+function refuseClosedDocs(services: Services, caller: Caller, targets: Target[]): void {
+  if (!targets.some(({ url }) => isDocumentUrl(url)) || docsOpenTo(services, caller)) return;
+  throw new InvalidCall("targets", `Invalid URL: the source "docs" ${whyMissing("docs", caller.reach)}.`);
 }
 
 /** A name that is slow to look up passes here. The guard still checks it when it is dialled. */
 async function refusePrivate(services: Services, { reach }: Caller, targets: Target[]): Promise<void> {
   const web = services.webFor(reach);
   const patience = sleep(LOOKUP_MS, false, { ref: false });
-  const origins = [...new Set(targets.map(({ url }) => url.origin))].map((origin) => new URL(origin));
+  const pages = targets.filter(({ url }) => !isDocumentUrl(url));
+  const origins = [...new Set(pages.map(({ url }) => url.origin))].map((origin) => new URL(origin));
   const refusals = await Promise.all(origins.map((origin) => Promise.race([web.refuses(origin), patience])));
   const refused = origins[refusals.indexOf(true)];
   if (!refused) return;

@@ -7,7 +7,7 @@ import type { Checkout } from "../../shared/contract/x402-wire.ts";
 import { KrawlError } from "../../shared/kernel/errors.ts";
 import type { Micros } from "../../shared/kernel/money.ts";
 import { DAY, MINUTE } from "../../shared/kernel/time.ts";
-import { chooseSources } from "../../shared/research/evidence/choose-sources.ts";
+import { chooseSources, type SourceRequest } from "../../shared/research/evidence/choose-sources.ts";
 import { isAbandoned, mend } from "../../shared/research/runs/mend.ts";
 import type { Run } from "../../shared/research/runs/store.ts";
 import { pay } from "./payment.ts";
@@ -37,9 +37,7 @@ export async function payForRun(
         field,
         `must be at least ${LEAST_LIMITS[field]} for a paid run, whose price is fixed`,
       );
-  // A plain question with no payment is always quoted a price, so that an agent can find it by asking.
-  if (checkout.offer !== undefined || request.sources.length > 0 || request.site)
-    await checkSources(services, request);
+  await checkPaidSources(services, checkout, request);
   const priceMicros = X402_PRICES[priceNameOf(request.mode)];
   const goods: Goods = {
     quote: { url: checkout.url, description: MODES[request.mode].description, priceMicros },
@@ -73,16 +71,19 @@ export async function payForRun(
   };
 }
 
-/** A key's run with nothing to search ends in a warning and costs nothing. A payer must be told before they pay. */
-async function checkSources(
+/** Refuses a run or search that has nothing to search. With a key that costs nothing, but a payer pays first. */
+export async function checkPaidSources(
   { settings, sourcesOpenTo, webFor }: Services,
-  request: ResearchRequest,
+  { offer }: Checkout,
+  request: SourceRequest,
 ): Promise<void> {
+  // A plain question with no payment is always quoted a price, so that an agent can find it by asking.
+  if (offer === undefined && request.sources.length === 0 && !request.site) return;
   const { strangerReach: reach, sources } = settings;
   if (chooseSources(sourcesOpenTo(reach), request).asked.length > 0) return;
   if (request.site && sources.includes("site") && !(await webFor(reach).refuses(new URL(request.site))))
     return;
-  throw invalidField("sources", "leaves nothing that a paid run may search on this server");
+  throw invalidField("sources", "leaves nothing that a payer may search on this server");
 }
 
 /** A run that could reach no source is our failure too. One that its payer cancelled or deleted is not. */

@@ -14,7 +14,11 @@ export interface Remote {
 }
 
 /** Calls the Krawl that the options name, or else the one on this machine. */
-export async function connect(options: TargetOptions, kind: KeyKind): Promise<Remote> {
+export async function connect(
+  options: TargetOptions,
+  kind: KeyKind,
+  patience: { timeoutMs?: number } = {},
+): Promise<Remote> {
   const given = options.url ?? (options.stack === undefined ? LAPTOP_URL : undefined);
   const { url, key } = await findTarget(
     { ...options, url: given },
@@ -25,7 +29,7 @@ export async function connect(options: TargetOptions, kind: KeyKind): Promise<Re
 
   async function send(line: string, body?: object): Promise<Response> {
     const [method = "", path = ""] = line.split(" ");
-    const response = await api(path, { method, ...(body && { body }) });
+    const response = await api(path, { method, ...patience, ...(body && { body }) });
     if (response.status === 401 && key === NO_KEY)
       throw new KrawlError("unauthorized", `${url} needs a key. Pass --key, or set KRAWL_DEV_KEY.`);
     return accepted(url, response);

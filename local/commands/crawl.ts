@@ -1,4 +1,3 @@
-import { crawl as crawlTool } from "../../functions/runtime/page-tools.ts";
 import { printPages, type ScrapeOptions } from "./scrape.ts";
 
 export interface CrawlOptions extends ScrapeOptions {
@@ -16,5 +15,5 @@ export function crawl(url: string, options: CrawlOptions): Promise<void> {
     max_depth: maxDepth,
     url_filters: { include, exclude },
   };
-  return printPages(crawlTool, [url], options, { traversal });
+  return printPages("crawl", [url], options, { traversal });
 }

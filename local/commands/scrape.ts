@@ -1,15 +1,11 @@
-import { operator } from "../../functions/runtime/authenticate.ts";
-import { scrape as scrapeTool } from "../../functions/runtime/page-tools.ts";
-import { readSettings } from "../../functions/runtime/settings.ts";
 import { type Envelope, itemsOf } from "../../shared/contract/scrape-envelope.ts";
 import { fromJsonText } from "../../shared/contract/scrape-fields.ts";
 import { KrawlError } from "../../shared/kernel/errors.ts";
 import { isRecord } from "../../shared/kernel/records.ts";
-import { readEnvironment } from "../environment.ts";
-import { startPrivateLaptop } from "../private-laptop.ts";
 import { print, tell } from "../terminal.ts";
+import { type CallTarget, callTool } from "./call-tool.ts";
 
-export interface ScrapeOptions {
+export interface ScrapeOptions extends CallTarget {
   format?: string;
   selector?: string;
   query?: string;
@@ -20,12 +16,12 @@ export interface ScrapeOptions {
 type Groups = Record<string, object>;
 
 export function scrape(urls: string[], options: ScrapeOptions): Promise<void> {
-  return printPages(scrapeTool, urls, options, {});
+  return printPages("scrape", urls, options, {});
 }
 
-/** Runs a tool on a private server that keeps nothing. The exit code is 1 if any page failed. */
+/** Reads pages with a tool, and prints them whole. */
 export async function printPages(
-  tool: typeof scrapeTool,
+  tool: "scrape" | "crawl",
   urls: string[],
   flags: ScrapeOptions,
   own: Groups,
@@ -37,18 +33,23 @@ export async function printPages(
     // A terminal or a file has no context window to spare.
     runtime: { bypass_cache: true, max_content_chars: 5_000_000 },
   });
-  // As in a browser's address bar, `example.com/a` will do.
-  const targets = urls.map((url) => (/^[\w.-]+\.\w+(:\d+)?([/?#]|$)/.test(url) ? `https://${url}` : url));
+  const targets = urls.map(withScheme);
+  const isLocal = flags.url === undefined && flags.stack === undefined;
+  if (tool === "scrape" && isLocal && flags.docs === undefined && targets.some((url) => /^docs:/i.test(url)))
+    throw new KrawlError(
+      "invalid_request",
+      "A docs:/// URL needs --docs, or the --url or --stack of a running Krawl.",
+    );
+  printEnvelope(await callTool<Envelope>(flags, tool, { targets, options }), flags);
+}
 
-  const settings = readSettings(readEnvironment());
-  const laptop = await startPrivateLaptop(settings);
-  const envelope = await tool(
-    laptop.services,
-    operator(settings),
-    { targets, options },
-    { endsAt: Infinity },
-  ).finally(laptop.close);
+/** Completes an address as a browser's address bar does, so that `example.com/a` will do. */
+export function withScheme(url: string): string {
+  return /^[\w.-]+\.\w+(:\d+)?([/?#]|$)/.test(url) ? `https://${url}` : url;
+}
 
+/** Prints a page tool's reply. The exit code is 1 if any page failed. */
+export function printEnvelope(envelope: Envelope, flags: { json?: true }): void {
   if (flags.json) print(envelope);
   else printItems(envelope);
   if (!envelope.ok) process.exitCode = 1;

@@ -69,7 +69,7 @@ const count = ifKnown(z.number());
 /** The allow-list. Parsing drops any other field, and any value that is not a number or a name given here. */
 export const auditFacts = z.object({
   plan: ifKnown(z.enum(PLAN_NAMES)),
-  mode: ifKnown(z.enum([...MODE_NAMES, "scrape", "crawl", "map"])),
+  mode: ifKnown(z.enum([...MODE_NAMES, "search", "scrape", "crawl", "map"])),
   method: ifKnown(z.enum(SIGN_IN_METHODS)),
   deep_krawls: count,
   search_credits: count,

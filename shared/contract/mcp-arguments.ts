@@ -1,4 +1,5 @@
 import { MODE_NAMES, MODES } from "./modes.ts";
+import { RESULT_COUNT } from "./search.ts";
 import { STEERING_LIMITS } from "./steering.ts";
 
 /**
@@ -119,3 +120,20 @@ export const MEMORY_ARGUMENTS: ObjectSchema = {
 };
 
 export const NO_ARGUMENTS: ObjectSchema = { type: "object", properties: {} };
+
+export const SEARCH_ARGUMENTS: ObjectSchema = {
+  type: "object",
+  properties: {
+    query: { ...query, description: "A question, or keywords." },
+    limit: whole(1, RESULT_COUNT.maximum, `Default ${RESULT_COUNT.default}.`),
+    sources: texts("Ask only these, such as docs or web."),
+    site: text("The URL of a site to search too."),
+  },
+  required: ["query"],
+};
+
+export const FETCH_ARGUMENTS: ObjectSchema = {
+  type: "object",
+  properties: { id: text("The id of a search result.") },
+  required: ["id"],
+};

@@ -1,10 +1,12 @@
 import {
+  FETCH_ARGUMENTS,
   MEMORY_ARGUMENTS,
   NO_ARGUMENTS,
   type ObjectSchema,
   POLL_ARGUMENTS,
   QUESTION_ARGUMENTS,
   RESEARCH_ARGUMENTS,
+  SEARCH_ARGUMENTS,
   STEER_ARGUMENTS,
   TRAIL_ARGUMENTS,
 } from "./mcp-arguments.ts";
@@ -98,6 +100,21 @@ const TOOLS = {
     description: "Show the caller's plan, what it has used this month, and what remains. Free.",
     inputSchema: NO_ARGUMENTS,
     annotations: READS_OWN,
+  },
+  search: {
+    title: "Search",
+    description:
+      "Find the passages that best answer a query, in this server's documents and on the web. Each result has its whole text and a URL to cite. It is faster and cheaper than a report.",
+    inputSchema: SEARCH_ARGUMENTS,
+    annotations: READS_PAGES,
+    price: "search",
+  },
+  fetch: {
+    title: "Fetch",
+    description: "Read the document that a search result came from. A long one is cut around that result.",
+    inputSchema: FETCH_ARGUMENTS,
+    annotations: READS_PAGES,
+    price: "page",
   },
   scrape: {
     title: "Scrape",

@@ -8,13 +8,15 @@ export const X402_PRICES = {
   deep: toMicros(5),
   /** A quick run, or a short answer. */
   quick: toMicros(1),
+  /** A search, which may ask paid providers. */
+  search: toMicros(0.05),
   /** Each page that a scrape or crawl asks for. A map counts as one. */
   page: toMicros(0.01),
 } as const satisfies Record<string, Micros>;
 
 export type PriceName = keyof typeof X402_PRICES;
 
-/** The share of its price that a paid run may spend on models and searches. */
+/** The share of its price that a paid run or call may spend on models and searches. */
 export const PAID_CEILING_SHARE = 0.5;
 
 export function priceNameOf(mode: ModeName): PriceName {

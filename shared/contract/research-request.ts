@@ -22,7 +22,7 @@ function numeric<Schema extends z.ZodType>(schema: Schema): z.ZodType<z.output<S
   return z.preprocess((value) => (typeof value === "string" && value.trim() ? Number(value) : value), schema);
 }
 
-function whole(minimum: number, maximum: number): z.ZodType<number> {
+export function whole(minimum: number, maximum: number): z.ZodType<number> {
   const error = `must be a whole number from ${minimum} to ${maximum}`;
   return numeric(z.int({ error }).min(minimum, { error }).max(maximum, { error }));
 }

@@ -30,6 +30,7 @@ export const RESEARCH_ROUTES = {
   searchMemory: { method: "GET", path: "/memory" },
   getMemoryStats: { method: "GET", path: "/memory/stats" },
   deleteMemory: { method: "DELETE", path: "/memory/{id}" },
+  search: { method: "POST", path: "/search", keyless: "payment" },
   scrape: { method: "POST", path: "/scrape", keyless: "payment" },
   crawl: { method: "POST", path: "/crawl", keyless: "payment" },
   map: { method: "POST", path: "/map", keyless: "payment" },

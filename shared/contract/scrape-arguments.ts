@@ -17,7 +17,7 @@ export const crawlArguments = strict({ targets, options: optionsSchema.nullish()
 
 /** What `scrape` advertises. It is parsed as `crawl` is, so that a `traversal` is told where it belongs. */
 export const scrapeArguments = strict({
-  targets,
+  targets: targets.describe(`An http(s) or docs:/// URL, or a list of up to ${MAX_TARGETS}`),
   options: optionsSchema.omit({ traversal: true }).nullish(),
 });
 
@@ -80,4 +80,20 @@ export function parseTarget(target: string, path: (string | number)[]): URL {
     path,
     `Invalid URL: ${shown} must be a whole http:// or https:// URL of at most ${MAX_URL_LENGTH} characters.`,
   );
+}
+
+/** As `parseTarget`, but it also takes the URL of one of the operator's documents. */
+export function parseScrapeTarget(target: string, path: (string | number)[]): URL {
+  if (!/^docs:/i.test(target)) return parseTarget(target, path);
+  const url = /^docs:\/\/\/[^/]/i.test(target) && target.length <= MAX_URL_LENGTH && URL.parse(target);
+  if (url) return url;
+  const shown = JSON.stringify(target.slice(0, 100));
+  throw new InvalidCall(
+    path,
+    `Invalid URL: ${shown} must be docs:/// and then a document's name, in at most ${MAX_URL_LENGTH} characters.`,
+  );
+}
+
+export function isDocumentUrl({ protocol }: URL): boolean {
+  return protocol === "docs:";
 }

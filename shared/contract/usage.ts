@@ -28,7 +28,7 @@ export const NO_USAGE: Readonly<UsageCounts> = {
 
 /** What one admitted request used. It holds no content. */
 export interface UsageReport {
-  /** A research mode, or the name of a page tool. */
+  /** A research mode, `search`, or the name of a page tool. */
   mode: string;
   resultId: string | null;
   sessionId: string | null;

@@ -15,8 +15,8 @@ export interface Kept {
 
 /** Without the parts that may hold a secret. */
 function redact(url: string): string {
-  const { origin, pathname } = new URL(url);
-  return (origin + pathname).slice(0, 512);
+  const { protocol, host, pathname } = new URL(url);
+  return `${protocol}//${host}${pathname}`.slice(0, 512);
 }
 
 /** Where a page's redirects ended, whether or not it could be read there. */

@@ -1,4 +1,10 @@
-import { crawlArguments, parseArguments, parseTarget } from "../contract/scrape-arguments.ts";
+import {
+  crawlArguments,
+  isDocumentUrl,
+  parseArguments,
+  parseScrapeTarget,
+  parseTarget,
+} from "../contract/scrape-arguments.ts";
 import { type Meta, REPLY_LIMITS } from "../contract/scrape-envelope.ts";
 import { invalidOption } from "../contract/scrape-fields.ts";
 import type { Options, OutputFormat } from "../contract/scrape-options.ts";
@@ -52,9 +58,10 @@ export async function planCall(tool: Plan["tool"], given: unknown, { zdr }: { zd
   const parsed = parseArguments(crawlArguments, given);
   const options = parsed.options ?? {};
   const { extraction = {}, conversion = {}, runtime = {}, session = {}, render } = options;
+  const parse = tool === "scrape" ? parseScrapeTarget : parseTarget;
   const targets = [parsed.targets]
     .flat()
-    .map((text, index) => ({ given: text, url: parseTarget(text, ["targets", index]) }));
+    .map((text, index) => ({ given: text, url: parse(text, ["targets", index]) }));
 
   if (tool === "scrape" && options.traversal) throw invalidOption("traversal", "only crawl takes it");
   const traversal = planTraversal(options.traversal ?? {}, targets.length);
@@ -65,6 +72,8 @@ export async function planCall(tool: Plan["tool"], given: unknown, { zdr }: { zd
     "runtime.wait_for": runtime.wait_for,
     "conversion.capture_artifacts": conversion.capture_artifacts,
   });
+  if (browserOption && targets.some(({ url }) => isDocumentUrl(url)))
+    throw invalidOption(browserOption, "needs the browser, which cannot open a docs:/// URL");
   const stores = firstSent({
     "session.session_id": session.session_id,
     "runtime.max_age_seconds": runtime.max_age_seconds,

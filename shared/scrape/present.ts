@@ -3,8 +3,6 @@ import type { Body } from "../pages/body.ts";
 import { convertHtml } from "../pages/convert.ts";
 import type { PageLink } from "../pages/links.ts";
 import { botChallenge, refuseWall } from "../pages/walls.ts";
-import { createDocumentIndex } from "../text/document-index.ts";
-import { splitPassages } from "../text/passages.ts";
 import { asPage, select } from "./css.ts";
 import type { Content } from "./cut.ts";
 import type { View } from "./plan.ts";
@@ -20,19 +18,9 @@ export interface Presented {
   warnings: string[];
 }
 
-const BEST_PASSAGES = 8;
-
 /** Makes of a page what the caller asked for. */
 export function present(body: Body, url: string, view: View): Presented {
-  const page = body.kind === "html" ? presentHtml(body.html, url, view) : presentText(body, view);
-  const { content, warnings } = page;
-  if (!view.query || typeof content !== "string" || view.format.endsWith("html") || !content) return page;
-  const passages = bestPassages(content, view.query, view.format === "markdown" ? "## " : "");
-  return {
-    ...page,
-    content: passages,
-    warnings: passages ? warnings : [...warnings, "No passage matched the query."],
-  };
+  return body.kind === "html" ? presentHtml(body.html, url, view) : presentText(body, view);
 }
 
 function presentText({ title, text }: Extract<Body, { kind: "text" }>, view: View): Presented {
@@ -76,19 +64,4 @@ function wallOf(page: Parameters<typeof refuseWall>[0]): KrawlError | undefined 
     if ((error as KrawlError).message === botChallenge().message) throw error;
     return error as KrawlError;
   }
-}
-
-function bestPassages(text: string, query: string, headingMarker: string): string {
-  const passages = splitPassages(text).map((passage) => ({
-    title: passage.heading ?? "",
-    text: passage.text,
-  }));
-  const best = createDocumentIndex(passages)
-    .search(query, BEST_PASSAGES)
-    .map(({ document }) => document);
-  return best
-    .map(({ title, text }, index) =>
-      title && title !== best[index - 1]?.title ? `${headingMarker}${title}\n\n${text}` : text,
-    )
-    .join("\n\n");
 }

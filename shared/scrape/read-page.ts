@@ -1,4 +1,5 @@
 import { unescape as unescapeUrl } from "node:querystring";
+import { isDocumentUrl } from "../contract/scrape-arguments.ts";
 import type { Timing } from "../contract/scrape-envelope.ts";
 import { errorName, hasCode, KrawlError } from "../kernel/errors.ts";
 import { type Logger, stackFrames } from "../kernel/logger.ts";
@@ -7,10 +8,13 @@ import { type Body, readBody } from "../pages/body.ts";
 import type { Gate } from "../pages/crawl/crawl.ts";
 import type { Rendered, RenderJob } from "../pages/renderer.ts";
 import { type Credentials, type Download, statusError, type Web } from "../pages/web.ts";
+import type { Ranker } from "../retrieval/ranker.ts";
+import { keepBestPassages } from "./best-passages.ts";
 import type { SessionState } from "./cookies.ts";
 import type { Persist } from "./persist.ts";
 import type { Plan } from "./plan.ts";
 import { type Presented, present } from "./present.ts";
+import { type OpenDocument, readDocument } from "./read-document.ts";
 import { renderHops } from "./render-hops.ts";
 import type { PageCache } from "./store.ts";
 
@@ -22,6 +26,8 @@ export interface Reader {
   persist: Persist;
   /** Throws `browser_unavailable`, with the reason, if this caller has no browser. */
   render(job: RenderJob, signal: AbortSignal): Promise<Rendered>;
+  openDocument: OpenDocument;
+  ranker: Ranker;
   cache: PageCache | undefined;
   state: SessionState | undefined;
 }
@@ -53,7 +59,7 @@ const LEAST_LINKS = 3;
 /** Plain HTTP, unless an option needs the browser or the page turns out to be an empty shell. */
 export async function readPage(reader: Reader, request: PageRequest): Promise<Reading> {
   try {
-    return await chooseAndRead(reader, request);
+    return await keepBestPassages(reader, await chooseAndRead(reader, request));
   } catch (error) {
     if (error instanceof KrawlError || request.signal.aborted) throw error;
     reader.logger.error("page.failed", { code: errorName(error), frames: stackFrames(error) });
@@ -63,6 +69,7 @@ export async function readPage(reader: Reader, request: PageRequest): Promise<Re
 
 async function chooseAndRead(reader: Reader, request: PageRequest): Promise<Reading> {
   const { browserOption, viewportSent, view } = reader.plan;
+  if (isDocumentUrl(request.target)) return readDocument(reader.openDocument, request.url, view);
   const plain = browserOption || viewportSent ? undefined : await readPlainly(reader, request);
   if (plain && plain.wall?.code !== "page_needs_script") return plain;
   try {

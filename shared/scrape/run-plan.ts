@@ -1,5 +1,8 @@
+import type { Warning } from "../contract/result.ts";
 import type { Envelope } from "../contract/scrape-envelope.ts";
+import type { Ranker } from "../retrieval/ranker.ts";
 import { keepArtifacts } from "./artifacts.ts";
+import { picksPassages } from "./best-passages.ts";
 import { buildEnvelope } from "./envelope.ts";
 import { draftItem, type Kept, pageWarnings } from "./items.ts";
 import { createPersist } from "./persist.ts";
@@ -11,7 +14,8 @@ import { type OpenSession, releaseSession, useSession } from "./sessions.ts";
 import type { SessionStore } from "./store.ts";
 import type { Results } from "./visit.ts";
 
-export interface PageServices extends Pick<Reader, "web" | "logger" | "render" | "cache"> {
+export interface PageServices extends Pick<Reader, "web" | "logger" | "render" | "openDocument" | "cache"> {
+  rankerFor(warn: (warning: Warning) => void): Ranker;
   /** Undefined under Zero Data Retention, where a plan names no session. */
   sessions: SessionStore | undefined;
 }
@@ -38,7 +42,9 @@ export async function runPlan(services: PageServices, plan: Plan, deadline: Dead
     pacing: traversal.mode === "list" ? traversal.pacing : undefined,
     ...deadline,
   });
-  const reader = { ...services, plan, persist, state: session?.state };
+  const rankingWarnings = new Set<string>();
+  const ranker = services.rankerFor(({ message }) => rankingWarnings.add(message));
+  const reader = { ...services, plan, persist, ranker, state: session?.state };
   const read = await (traversal.mode === "list"
     ? readList(reader, traversal, deadline.signal)
     : readDeep(reader, traversal, deadline.signal));
@@ -48,7 +54,7 @@ export async function runPlan(services: PageServices, plan: Plan, deadline: Dead
   return buildEnvelope({
     ...plan,
     drafts,
-    warnings: [...read.warnings, ...pageWarnings(read.results), ...unusedQuery(plan)],
+    warnings: [...read.warnings, ...pageWarnings(read.results), ...rankingWarnings, ...unusedQuery(plan)],
   });
 }
 
@@ -70,7 +76,6 @@ async function keep(
 }
 
 function unusedQuery({ view, traversal }: Plan): string[] {
-  const isUnused =
-    view.query && traversal.mode === "list" && (view.extractRecords || view.format.endsWith("html"));
+  const isUnused = view.query && traversal.mode === "list" && !picksPassages({ view });
   return isUnused ? ["query had no effect: it picks passages only from markdown and text."] : [];
 }

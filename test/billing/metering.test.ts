@@ -1,7 +1,7 @@
 import { GetCommand } from "@aws-sdk/lib-dynamodb";
 import { afterEach, describe, expect, it, vi } from "vitest";
 import { createMeteringHandler } from "../../functions/metering/handler.ts";
-import { admitPages } from "../../functions/runtime/admission.ts";
+import { admitTool } from "../../functions/runtime/admission.ts";
 import { authenticate } from "../../functions/runtime/authenticate.ts";
 import { createControlServices } from "../../functions/runtime/control.ts";
 import { usageKey } from "../../shared/adapters/dynamodb/ledger.ts";
@@ -59,7 +59,10 @@ it("a laptop bills a subscriber's reports and pages, and nobody else's", async (
   await holder.research({ query, mode: "quick" });
   const request = new Request(krawl.url, { headers: { "x-api-key": holder.key } });
   const { caller } = await authenticate(krawl.services, request);
-  for (const pages of [0, 3]) await (await admitPages(krawl.services, caller, "crawl"))(pages);
+  for (const pages of [0, 3]) {
+    const { record } = await admitTool(krawl.services, caller, { tool: "crawl", maxMicros: 0 });
+    await record({ sourceCount: pages, searchCredits: pages });
+  }
 
   await vi.waitFor(() => expect(holder.billed()).toEqual({ deep_krawls: 1, search_credits: 5 }), 60_000);
   expect(stripe.all["billing/meter_events"]).toHaveLength(4);

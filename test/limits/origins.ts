@@ -185,7 +185,7 @@ export const ORIGINS: Record<string, (Origin | Origin[])[]> = {
   ],
 
   "A scrape or crawl: Targets": ["scrape-arguments MAX_TARGETS", "scrape-arguments MAX_URL_LENGTH"],
-  "A scrape or crawl: Time of a call": ["page-tools LONGEST_CALL_MS - CLOSING_MS"],
+  "A scrape or crawl: Time of a call": ["metered-call LONGEST_CALL_MS - CLOSING_MS"],
   "A scrape or crawl: Time to": ["scrape/plan after runtime.timeout_ms ??", option("runtime", "timeout_ms")],
   "A scrape or crawl: max_retries": [option("runtime", "max_retries"), option("runtime", "retry_backoff_ms")],
   "A scrape or crawl: max_concurrency": [

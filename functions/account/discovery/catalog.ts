@@ -15,6 +15,7 @@ import { OPENAI_OPERATIONS } from "./operations/openai.ts";
 import { PAGE_OPERATIONS } from "./operations/pages.ts";
 import { refusal as ownRefusal } from "./operations/refusal.ts";
 import { RESEARCH_OPERATIONS } from "./operations/research.ts";
+import { SEARCH_OPERATIONS } from "./operations/search.ts";
 import { SIGN_IN_OPERATIONS } from "./operations/sign-in.ts";
 
 /** Every function's table. A test fails for a table in shared/contract that is left out. */
@@ -46,6 +47,7 @@ function inGroup<Name extends RouteName>(
 /** A route with no operation is a type error here. */
 const OPERATIONS: Record<RouteName, Grouped> = {
   ...inGroup("Research", RESEARCH_OPERATIONS),
+  ...inGroup("Search", SEARCH_OPERATIONS),
   ...inGroup("Pages", PAGE_OPERATIONS),
   ...inGroup("OpenAI", OPENAI_OPERATIONS, openAiErrorSchema),
   ...inGroup("MCP", MCP_OPERATIONS, mcpRefusal),

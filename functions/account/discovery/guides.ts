@@ -44,7 +44,7 @@ function paymentSection({ x402, publicUrl }: Settings): string {
   if (!x402) return "This server takes no x402 payments.";
   const { challenge, payment, receipt, runToken } = X402_HEADERS;
   const price = (name: keyof typeof X402_PRICES): string => `$${toDollars(X402_PRICES[name]).toFixed(2)}`;
-  return `A request can be paid for in USDC on ${x402.network}: ${price("deep")} for a deep report, ${price("quick")} for a quick one, and ${price("page")} a page. ${publicUrl}/discovery/resources lists each price.
+  return `A request can be paid for in USDC on ${x402.network}: ${price("deep")} for a deep report, ${price("quick")} for a quick one, ${price("search")} for a search, and ${price("page")} a page. ${publicUrl}/discovery/resources lists each price.
 
 1. Send the request with no key. The reply is 402, with version 1's challenge as its body and version 2's in \`${challenge}\`.
 2. Sign the transfer, and send the same request with \`${payment[1]}\` (version 1) or \`${payment[0]}\` (version 2). Many clients refuse to pay over $1 until their cap is raised.
@@ -72,7 +72,7 @@ export function writeAuthGuide(services: ControlServices): string {
       "| Plan | Deep krawls a month | Search credits a month | Rate |\n|---|---|---|---|",
       ...Object.entries(plans).map(planRow),
     ].join("\n"),
-    "Every mode but quick uses a deep krawl. Each source or page that is read uses a search credit. To see what remains:",
+    "Every mode but quick uses a deep krawl. A search uses one search credit, as does each source or page that a run or a scrape reads. To see what remains:",
     curlBlock(publicUrl, "getUsage"),
     "A 401 means that the key is missing, revoked or expired. A 402 means that a quota is used up or a payment is due. After a 429, wait for `Retry-After` seconds.",
   ];

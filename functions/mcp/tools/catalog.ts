@@ -8,6 +8,7 @@ import { FOLLOW_UP_TOOLS } from "./follow-ups.ts";
 import { PAGE_TOOLS } from "./pages.ts";
 import { type Call, keylessFor, refusalInBand, withReceipt } from "./payment.ts";
 import { getResearch, research } from "./research.ts";
+import { SEARCH_TOOLS } from "./search.ts";
 import { failedResult, jsonResult, type Tool } from "./tool.ts";
 
 const TOOLS: Record<McpToolName, Tool> = {
@@ -26,6 +27,7 @@ const TOOLS: Record<McpToolName, Tool> = {
     async () =>
       jsonResult(await summariseUsage(services, caller)),
   ...FOLLOW_UP_TOOLS,
+  ...SEARCH_TOOLS,
   ...PAGE_TOOLS,
 };
 

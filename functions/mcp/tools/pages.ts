@@ -1,5 +1,5 @@
 import type { Result } from "../exchange.ts";
-import { CLOSING_MARGIN_MS, type Tool, textResult } from "./tool.ts";
+import { meteredTool, type Tool, textResult } from "./tool.ts";
 
 const loadTools = (): Promise<typeof import("../../runtime/page-tools.ts")> =>
   import("../../runtime/page-tools.ts");
@@ -10,21 +10,9 @@ function toResult(reply: object): Result {
 }
 
 function readPages(name: "scrape" | "crawl" | "map"): Tool {
-  return async ({ services, caller, input, endsAt }) => {
-    const tools = await loadTools();
-    return new Promise((resolve, reject) => {
-      const reading = tools[name](services, caller, input, {
-        endsAt: endsAt - CLOSING_MARGIN_MS,
-        onAdmitted: () =>
-          resolve(({ report }) => {
-            report("Reading pages");
-            return reading.then(toResult);
-          }),
-      });
-      // Once the call is admitted, a failure belongs to the answer.
-      reading.catch(reject);
-    });
-  };
+  return meteredTool("Reading pages", async ({ services, caller, input }, options) =>
+    toResult(await (await loadTools())[name](services, caller, input, options)),
+  );
 }
 
 function useSession(name: "closeSession" | "getArtifact"): Tool {

@@ -1,5 +1,6 @@
 import type { Caller } from "../../../shared/contract/caller.ts";
 import { SECOND } from "../../../shared/kernel/time.ts";
+import type { CallOptions } from "../../runtime/metered-call.ts";
 import type { Answer, Asker, Result } from "../exchange.ts";
 
 export interface ToolCall extends Omit<Asker, "identify"> {
@@ -12,6 +13,26 @@ export type Tool = (call: ToolCall) => Promise<Answer>;
 
 /** Work stops this long before the platform would cut the reply off, so that there is an answer. */
 export const CLOSING_MARGIN_MS = 10 * SECOND;
+
+/** Makes a tool of work that admits itself on its way. `doing` is its progress notice. */
+export function meteredTool(
+  doing: string,
+  work: (call: ToolCall, options: CallOptions) => Promise<Result>,
+): Tool {
+  return (call) =>
+    new Promise((resolve, reject) => {
+      const working = work(call, {
+        endsAt: call.endsAt - CLOSING_MARGIN_MS,
+        onAdmitted: () =>
+          resolve(({ report }) => {
+            report(doing);
+            return working;
+          }),
+      });
+      // Once the call is admitted, a failure belongs to the answer.
+      working.catch(reject);
+    });
+}
 
 export function textResult(text: string): Result {
   return { content: [{ type: "text", text }], isError: false };

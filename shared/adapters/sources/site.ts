@@ -4,11 +4,13 @@ import { SECOND } from "../../kernel/time.ts";
 import type { Crawl, Gate, Visited } from "../../pages/crawl/crawl.ts";
 import { contentDigest, digest } from "../../pages/crawl/digest.ts";
 import type { Web } from "../../pages/web.ts";
-import type { Hit, Page, SearchQuery, SearchReply, Source } from "../../research/source.ts";
-import { createDocumentIndex, type DocumentIndex } from "../../text/document-index.ts";
+import { findHits } from "../../research/hits.ts";
+import type { Page, SearchQuery, SearchReply, Source } from "../../research/source.ts";
+import { createPassageIndex, type PassageIndex } from "../../retrieval/passage-index.ts";
+import { type Excerpt, splitPassages } from "../../text/passages.ts";
 import { toPage } from "../web/to-page.ts";
 
-type SitePage = Omit<Page, "links">;
+type SitePage = Omit<Page, "links" | "text"> & { passages: Excerpt[] };
 
 interface SiteOptions {
   url: string;
@@ -25,7 +27,7 @@ export function createSiteSource(web: Web, { url, hasBrowser = false }: SiteOpti
   const inTurn = pLimit(1);
   let starting: Promise<Crawl<SitePage>> | undefined;
   let requestsLeft = REQUESTS.inAll;
-  let indexed: { outcomes: number; index: DocumentIndex<SitePage> } | undefined;
+  let indexed: { outcomes: number; index: PassageIndex<SitePage> } | undefined;
 
   async function search(query: SearchQuery, signal: AbortSignal): Promise<SearchReply> {
     const requests = Math.min(requestsLeft, starting ? REQUESTS.laterSearch : REQUESTS.firstSearch);
@@ -49,11 +51,9 @@ export function createSiteSource(web: Web, { url, hasBrowser = false }: SiteOpti
       return `${outcome.url} could not be read. ${outcome.error.message}`;
     });
     if (indexed?.outcomes !== crawl.outcomes.length) {
-      indexed = { outcomes: crawl.outcomes.length, index: createDocumentIndex(pages) };
+      indexed = { outcomes: crawl.outcomes.length, index: createPassageIndex(pages) };
     }
-    const hits = indexed.index.search(query.text, query.limit).map(({ document, passages }): Hit => {
-      return { url: document.url, title: document.title, publishedAt: document.publishedAt, passages };
-    });
+    const hits = await findHits(indexed.index, query);
     const needsScript = crawl.outcomes.some((outcome) => "error" in outcome && isShell(outcome.error));
     return { hits, costMicros: 0, problems, needsScript };
   }
@@ -84,6 +84,6 @@ async function start(web: Web, url: string, signal: AbortSignal): Promise<Crawl<
 async function visit(web: Web, address: string, gate: Gate): Promise<Visited<SitePage>> {
   const download = await web.download(address, gate);
   const { url, title, text, publishedAt, allLinks: links } = await toPage(download, gate.signal);
-  const page = { url, title, text, publishedAt };
+  const page = { url, title, publishedAt, passages: splitPassages(text) };
   return { page, url, links, body: digest(download.bytes), content: contentDigest(text) };
 }

@@ -1,3 +1,4 @@
+import type { Reach } from "../../contract/caller.ts";
 import { MODES } from "../../contract/modes.ts";
 import type { ResearchRequest } from "../../contract/research-request.ts";
 import { expandSourceName, type SourceName } from "../../contract/sources.ts";
@@ -13,7 +14,13 @@ export interface SourceChoice {
   missing: string[];
 }
 
-export function chooseSources(available: Source[], request: ResearchRequest): SourceChoice {
+/** The fields of a request that decide where it looks. */
+export type SourceRequest = Pick<
+  ResearchRequest,
+  "mode" | "sources" | "site" | "files" | "upload_ids" | "filesOf"
+>;
+
+export function chooseSources(available: Source[], request: SourceRequest): SourceChoice {
   const mode = MODES[request.mode];
   const named = (names: readonly string[]): Source[] => {
     const expanded = new Set<SourceName>(names.flatMap(expandSourceName));
@@ -28,4 +35,10 @@ export function chooseSources(available: Source[], request: ResearchRequest): So
   // An operator who allows only, say, arXiv means it to be asked.
   if (asked.length === 0) return { asked: available, optional: [], missing };
   return { asked, optional: named(mode.optionalSources), missing };
+}
+
+/** Why a source is among the `missing`. It continues a sentence that starts with the source's name. */
+export function whyMissing(name: string, reach: Reach): string {
+  if (name === "docs" && !reach.docs) return "is closed to this caller until KRAWL_PUBLIC_DOCS is set";
+  return name === "uploads" ? "has no files, since none were sent" : "is not configured here";
 }

@@ -5,13 +5,17 @@ import { hasFiles, searchesFiles } from "../uploads/source.ts";
 /** As a source, it stands for those of a request that names none. */
 const ALL = "all";
 
+/** The sources that a request keeps to. None if it may look anywhere. */
+export function namedSources({ sources }: Pick<ResearchRequest, "sources">): string[] {
+  return sources.includes(ALL) ? [] : sources;
+}
+
 /**
  * The request, with where it may look. A follow-up that names no sources looks where the earlier run did, so that
  * a question on private documents does not reach a search provider unasked.
  */
 export function withScope(request: ResearchRequest, earlier?: Run): ResearchRequest {
-  const wantsAll = request.sources.includes(ALL);
-  const own = { ...request, sources: wantsAll ? [] : request.sources };
+  const own = { ...request, sources: namedSources(request) };
   if (!earlier) return own;
 
   const before = earlier.request;

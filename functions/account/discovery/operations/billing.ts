@@ -20,7 +20,13 @@ const pricing = z.object({
     })
     .nullable(),
   x402: z
-    .object({ network: z.string(), deep_usd: dollars, quick_usd: dollars, page_usd: dollars })
+    .object({
+      network: z.string(),
+      deep_usd: dollars,
+      quick_usd: dollars,
+      search_usd: dollars,
+      page_usd: dollars,
+    })
     .nullable(),
 }) satisfies z.ZodType<Pricing>;
 

@@ -1,0 +1,60 @@
+import { createSiteSource } from "../../shared/adapters/sources/site.ts";
+import type { Caller } from "../../shared/contract/caller.ts";
+import { X402_PRICES } from "../../shared/contract/prices.ts";
+import type { Warning } from "../../shared/contract/result.ts";
+import { reachedSource, type SearchResponse, searchRequestSchema } from "../../shared/contract/search.ts";
+import { chooseSources, whyMissing } from "../../shared/research/evidence/choose-sources.ts";
+import { namedSources } from "../../shared/research/follow-up/scope.ts";
+import { costOfAsking } from "../../shared/research/search/ask-source.ts";
+import { searchSources } from "../../shared/research/search/search.ts";
+import { type Admitted, type CallOptions, rankingBudget, runMetered } from "./metered-call.ts";
+import { checkPaidSources } from "./payment-runs.ts";
+import type { Services } from "./services.ts";
+import { validate } from "./validation.ts";
+
+const WARNINGS_OF_A_KIND = 12;
+
+/** Checks, admits and runs a search. Every surface calls this, with the arguments as they came. */
+export async function search(
+  services: Services,
+  caller: Caller,
+  given: unknown,
+  options: CallOptions,
+): Promise<SearchResponse> {
+  const parsed = validate(searchRequestSchema, given, "body");
+  // It looks where a quick run would.
+  const request = { ...parsed, sources: namedSources(parsed), mode: "quick" as const };
+  const { reach } = caller;
+  const web = services.webFor(reach);
+  const site = request.site === undefined ? undefined : createSiteSource(web, { url: request.site });
+  const { asked, missing } = chooseSources(services.sourcesOpenTo(reach, site), request);
+
+  async function work({ deadline: { signal }, meter, rankerFor }: Admitted): Promise<SearchResponse> {
+    const warnings: Warning[] = [];
+    function warn(warning: Warning): void {
+      const alike = warnings.filter(({ code }) => code === warning.code).map(({ message }) => message);
+      if (alike.length < WARNINGS_OF_A_KIND && !alike.includes(warning.message)) warnings.push(warning);
+    }
+    for (const name of missing) {
+      const message = `The source "${name}" ${whyMissing(name, reach)}, so it was skipped.`;
+      warn({ code: "source_not_configured", message });
+    }
+    const tools = { logger: services.logger, readPage: web.readPage, ranker: rankerFor(warn), meter };
+    const results = await searchSources({ ...tools, request, createdAt: Date.now(), signal, warn }, asked);
+    return { results, warnings };
+  }
+
+  return runMetered(services, caller, {
+    ...options,
+    tool: "search",
+    given,
+    maxMicros: asked.reduce((sum, source) => sum + costOfAsking(source, request), rankingBudget(services)),
+    quote: { description: "The passages that best answer a query.", priceMicros: X402_PRICES.search },
+    checkPayable: (checkout) => checkPaidSources(services, checkout, request),
+    work,
+    countsOf: (response) => ({
+      sourceCount: new Set(response.results.map(({ url }) => url.split("#")[0])).size,
+      searchCredits: reachedSource(response) ? 1 : 0,
+    }),
+  });
+}

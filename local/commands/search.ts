@@ -1,0 +1,38 @@
+import { validate } from "../../functions/runtime/validation.ts";
+import { reachedSource, type SearchResponse, searchRequestSchema } from "../../shared/contract/search.ts";
+import { print, tell } from "../terminal.ts";
+import { type CallTarget, callTool } from "./call-tool.ts";
+
+export interface SearchOptions extends CallTarget {
+  site?: string;
+  sources?: string;
+  limit?: string;
+  json?: true;
+}
+
+/** Prints the passages that best answer a query. The exit code is 1 if no source answered. */
+export async function search(query: string, options: SearchOptions): Promise<void> {
+  const { docs, site, limit } = options;
+  const own = [docs !== undefined && "docs", site !== undefined && "site"].filter(Boolean);
+  const body = { query, limit, site, sources: [...own, options.sources ?? ""].join(",") };
+  // Checked here too, so that a typing mistake does not wait for the documents to be indexed.
+  validate(searchRequestSchema, body, "body");
+
+  const response = await callTool<SearchResponse>(options, "search", body);
+  if (options.json) print(response);
+  else printResults(response);
+  if (!reachedSource(response)) process.exitCode = 1;
+}
+
+function printResults(response: SearchResponse): void {
+  const { results, warnings } = response;
+  for (const [index, { title, heading, url, score, text }] of results.entries()) {
+    const place = heading.startsWith(title) ? heading : [title, heading].filter(Boolean).join(" > ");
+    const body = text.replace(/^(?=.)/gm, "    ");
+    print(
+      `${index > 0 ? "\n" : ""}${index + 1}. ${place}\n    ${url} (score ${score.toFixed(2)})\n\n${body}`,
+    );
+  }
+  if (results.length === 0 && reachedSource(response)) tell("No passage matched.");
+  for (const { message } of warnings) tell(`warning: ${message}`);
+}

@@ -1,0 +1,61 @@
+import * as z from "zod";
+import { researchFields, whole, withoutNulls } from "./research-request.ts";
+import type { Warning } from "./result.ts";
+
+const { query, sources, site, source_policy } = researchFields.shape;
+
+export const RESULT_COUNT = { default: 10, maximum: 50 } as const;
+
+const fields = {
+  query: query.describe("A question, or keywords."),
+  limit: whole(1, RESULT_COUNT.maximum)
+    .default(RESULT_COUNT.default)
+    .describe("The most passages to return."),
+  sources: sources.describe("Ask only these sources or families, such as docs or web."),
+  site,
+  source_policy,
+};
+
+export const searchRequestSchema = z.preprocess(
+  withoutNulls,
+  z.strictObject(fields, {
+    error: (issue) =>
+      issue.code === "unrecognized_keys"
+        ? `cannot have ${nameSome(issue.keys)}. Its fields are ${Object.keys(fields).join(", ")}`
+        : "must be a JSON object",
+  }),
+);
+
+function nameSome(keys: string[]): string {
+  return keys
+    .slice(0, 20)
+    .map((key) => JSON.stringify(key.slice(0, 64)))
+    .join(", ");
+}
+
+export type SearchRequest = z.output<typeof searchRequestSchema>;
+
+export interface SearchResult {
+  /** Names the passage and its document, with nothing stored. MCP's `fetch` takes it. */
+  id: string;
+  /** With the section's anchor, if it has one. */
+  url: string;
+  title: string;
+  /** The headings that it stands under, outermost first. Empty if there are none. */
+  heading: string;
+  /** The whole passage, in Markdown. */
+  text: string;
+  /** From 0 to 1. */
+  score: number;
+}
+
+export interface SearchResponse {
+  /** Best first. */
+  results: SearchResult[];
+  warnings: Warning[];
+}
+
+/** False if no source answered, which is not the same as finding nothing. */
+export function reachedSource({ warnings }: SearchResponse): boolean {
+  return !warnings.some(({ code }) => code === "no_source_reached");
+}

@@ -1,0 +1,46 @@
+import { createPassageIndex } from "../retrieval/passage-index.ts";
+import type { Ranker } from "../retrieval/ranker.ts";
+import { type Excerpt, splitPassages } from "../text/passages.ts";
+import type { Plan } from "./plan.ts";
+import type { Presented } from "./present.ts";
+
+const BEST_PASSAGES = 8;
+const FENCE = /^ *(`{3,}|~{3,})/gm;
+
+/** Whether the call's `query` cuts each page down to its best passages. */
+export function picksPassages({ view }: Pick<Plan, "view">): boolean {
+  return Boolean(view.query) && !view.extractRecords && !view.format.endsWith("html");
+}
+
+/** Cuts a page's content down to the passages that best answer the call's `query`, best first. */
+export async function keepBestPassages<Page extends Presented>(
+  { plan, ranker }: { plan: Plan; ranker: Ranker },
+  page: Page,
+): Promise<Page> {
+  const { title, content, warnings } = page;
+  const { query = "", format } = plan.view;
+  if (!picksPassages(plan) || typeof content !== "string" || !content) return page;
+  // The cross-encoder would take longer over a crawl's pages than reading them does.
+  const options = { ranker, limit: BEST_PASSAGES, rerank: plan.tool === "scrape" };
+  const best = await createPassageIndex([{ title, passages: splitPassages(content) }]).search(query, options);
+  if (best.length === 0)
+    return { ...page, content: "", warnings: [...warnings, "No passage matched the query."] };
+
+  const marker = format === "markdown" ? "## " : "";
+  const parts = best.map(({ passage }, index) => {
+    const isNewSection = passage.heading && passage.heading !== best[index - 1]?.passage.heading;
+    return (isNewSection ? `${marker}${passage.heading}\n\n` : "") + standAlone(passage);
+  });
+  return { ...page, content: parts.join("\n\n") };
+}
+
+/** A passage as the page has it, links included, after its header and with any code fence closed. */
+function standAlone({ text, header, heading }: Excerpt): string {
+  const continuesHeader = /^(?:\||`{3}|~{3})/.test(header ?? "");
+  const isNeeded = header && !heading?.endsWith(header);
+  const whole = isNeeded ? header + (continuesHeader ? "\n" : "\n\n") + text : text;
+  let open: string | undefined;
+  for (const [, fence = ""] of whole.matchAll(FENCE))
+    open = open && fence.startsWith(open) ? undefined : (open ?? fence);
+  return open ? `${whole}\n${open}` : whole;
+}
