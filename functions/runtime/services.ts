@@ -58,7 +58,7 @@ export interface Services extends Omit<ResearchServices, "ledger">, ControlServi
   reservations: Reservations;
   /** Undefined where x402 is off. */
   payments: Payments | undefined;
-  sourcesOpenTo(reach: Reach): Source[];
+  sourcesOpenTo(reach: Reach, site?: Source): Source[];
   webFor(reach: Pick<Reach, "privateHosts">): WebClient;
 }
 

@@ -13,12 +13,14 @@ const WHOLE_CHARACTERS = 16_000;
 /** A driver that takes a run through several steps indexes its files once. */
 const searches = new WeakMap<Run, Promise<Search>>();
 
-export function hasFiles({ files, upload_ids }: ResearchRequest): boolean {
+export function hasFiles({ files, upload_ids }: Pick<ResearchRequest, "files" | "upload_ids">): boolean {
   return Boolean(files?.length || upload_ids?.length);
 }
 
 /** Its own files are searched whatever `sources` says, and its session's unless `sources` leaves them out. */
-export function searchesFiles(request: ResearchRequest): boolean {
+export function searchesFiles(
+  request: Pick<ResearchRequest, "files" | "upload_ids" | "filesOf" | "sources">,
+): boolean {
   const { filesOf, sources } = request;
   return (
     hasFiles(request) || (filesOf !== undefined && (sources.length === 0 || sources.includes("uploads")))
