@@ -90,16 +90,20 @@ export function findLevels(root: PageNode): Levels {
   return levels;
 }
 
-function isSection({ tag, attributes }: PageNode): boolean {
+export function isSection({ tag, attributes }: PageNode): boolean {
   return tag === "section" || SECTION_NAME.test(attributes.class ?? "");
+}
+
+/** Whether its markup sets it off from the text around it, as a note, an aside or a figure. */
+export function isBoxed({ tag, attributes }: PageNode): boolean {
+  return BOX_TAGS.has(tag) || attributes.role === "note" || BOX_NAME.test(attributes.class ?? "");
 }
 
 /** A box is marked up as one, or interrupts a section's text, which goes on after it. */
 function isBox(box: Summary, before: Summary | undefined, after: Summary | undefined): boolean {
-  const { tag, attributes } = box.element;
+  const { tag } = box.element;
   if (box.heading?.tag === "h1" || tag === "body" || tag === "main" || tag === "article") return false;
-  if (BOX_TAGS.has(tag) || attributes.role === "note") return true;
-  if (BOX_NAME.test(attributes.class ?? "") && (before || box.length <= MAX_BOX_LENGTH)) return true;
+  if (isBoxed(box.element) && (before || box.length <= MAX_BOX_LENGTH)) return true;
   if (!before || !after || before.isOpened || after.heading || after.element.tag === "footer") return false;
   return box.isFinished && box.length <= MAX_BOX_LENGTH && !isSection(box.element);
 }

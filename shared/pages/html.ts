@@ -64,7 +64,9 @@ export function readHtml(
 
   const { mainContent, wordCountThreshold: leastWords = 0 } = options;
   if (blocks.length > 0 && (mainContent || leastWords > 1)) {
-    const chosen = mainContent ? chooseBlocks(options.model ?? shippedModel(), page) : blocks.map(() => true);
+    const chosen = mainContent
+      ? chooseBlocks(options.model ?? shippedModel(), page, anchors)
+      : blocks.map(() => true);
     const isLongEnough = blocks.map(
       ({ tag, text }) =>
         leastWords <= 1 ||

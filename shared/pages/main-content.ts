@@ -1,7 +1,11 @@
+import type { Anchors } from "./anchors.ts";
 import type { Block, Layout } from "./blocks.ts";
+import { markClutter } from "./clutter.ts";
+import { isArticle } from "./metadata.ts";
 import { at, Totals } from "./model/matrix.ts";
 import { type Model, rateBlocks } from "./model/model.ts";
 import type { Survey } from "./model/survey.ts";
+import { fillRegion, type MarkedPage } from "./region.ts";
 import { headingLevel, setOf } from "./tags.ts";
 import type { PageNode } from "./tree.ts";
 
@@ -13,14 +17,14 @@ const DOUBT = 1.3;
 const PLACE_HOLDERS = setOf("br td th dd");
 
 /** For each block, whether a reader came for it. At least one is kept, if the page has any. */
-export function chooseBlocks(model: Model, page: Survey): boolean[] {
-  if (isSimple(page)) return unfurnished(page);
+export function chooseBlocks(model: Model, page: Survey, anchors: Anchors): boolean[] {
+  const marked = { page, anchors, clutter: markClutter(page) };
+  if (isSimple(page)) return uncluttered(marked);
   const chances = rateBlocks(model, page).map((chance) => chance ** DOUBT);
   const least = bestThreshold(page, chances);
-  return completeStructure(
-    page,
-    Array.from(chances, (chance) => chance >= least),
-  );
+  const picked = Array.from(chances, (chance) => chance >= least);
+  const kept = fillRegion(marked, completeStructure(page, picked));
+  return kept.includes(true) ? kept : picked;
 }
 
 /** Small, or plain: outside its furniture it has few links and hardly names an element, so nothing there stands apart. */
@@ -39,8 +43,8 @@ function isSimple({ rows, blocks, boxes, furniture, size, linked }: Survey): boo
   return names.size <= PLAIN_PAGE.classes && !/comment/i.test([...names].join());
 }
 
-function unfurnished({ blocks, furniture }: Survey): boolean[] {
-  const kept = blocks.map(({ box, tag }) => !furniture[box.index] || tag === "h1");
+function uncluttered({ page: { blocks }, clutter }: MarkedPage): boolean[] {
+  const kept = blocks.map(({ tag }, row) => !clutter[row] || tag === "h1");
   const hasBody = blocks.some(({ tag }, row) => kept[row] && !headingLevel(tag));
   return hasBody ? kept : blocks.map(() => true);
 }
@@ -62,8 +66,6 @@ function bestThreshold({ rows, size }: Survey, chances: Float32Array): number {
 /** Headings, code and tables have few words, so they weigh little in training, but the text around needs them. */
 function completeStructure({ blocks, furniture, metadata }: Survey, kept: boolean[]): boolean[] {
   const first = kept.indexOf(true);
-  for (let row = kept.lastIndexOf(true); row > first; row--)
-    kept[row] ||= !furniture[blocks[row]?.box.index ?? 0];
   for (let row = blocks.length - 1; row > first; row--) {
     const { tag, box, linked, text } = blocks[row] as Block;
     if (kept[row] || furniture[box.index]) continue;
@@ -72,9 +74,8 @@ function completeStructure({ blocks, furniture, metadata }: Survey, kept: boolea
       kept[row] = !!kept[headingLevel(blocks[row - 1]?.tag ?? "") ? row - 2 : row - 1];
   }
   // An article's headline is its title, which is reported apart. Any other page reads badly without its heading.
-  const isArticle = metadata.kind === "article" || metadata.publishedAt !== null;
   const heading = blocks.findIndex(({ tag, box }) => tag === "h1" && !furniture[box.index]);
-  if (!isArticle && heading >= 0) kept[heading] = true;
+  if (!isArticle(metadata) && heading >= 0) kept[heading] = true;
   return kept;
 }
 

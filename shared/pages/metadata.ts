@@ -56,3 +56,8 @@ export function readMetadata(noted: PageNode[]): Metadata {
 export function tidyTitle(text: string): string {
   return collapse(text).trim().slice(0, MAX_TITLE_LENGTH);
 }
+
+/** Whether the page says that it is an article, or has a date. */
+export function isArticle({ kind, publishedAt }: Metadata): boolean {
+  return kind === "article" || publishedAt !== null;
+}

@@ -21,6 +21,7 @@ export interface TreeBuilder {
 
 /** The attributes that are read. Every node has them all, since objects of one shape are much faster to read. */
 export const NO_ATTRIBUTES: Attributes = {
+  accesskey: undefined,
   alt: undefined,
   alttext: undefined,
   "aria-hidden": undefined,
