@@ -1,4 +1,5 @@
 #!/usr/bin/env node
+import { detachWorkers } from "../shared/adapters/ranking/worker-process.ts";
 import { errorName, KrawlError } from "../shared/kernel/errors.ts";
 import { program } from "./program.ts";
 import { tell } from "./terminal.ts";
@@ -15,3 +16,4 @@ try {
   tell(`krawl: ${error instanceof KrawlError ? error.message : `failed unexpectedly: ${error}`}`);
   process.exitCode = 1;
 }
+detachWorkers();

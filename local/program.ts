@@ -157,6 +157,14 @@ toolCommand("map", "print a site's URLs, one on each line")
   });
 
 program
+  .command("models")
+  .description("fetch the models that rank passages, which are otherwise fetched at first use")
+  .option("--multilingual", "also those for languages other than English")
+  .action(async (options: { multilingual?: true }) => {
+    await (await import("./commands/models.ts")).fetchModels(options);
+  });
+
+program
   .command("doctor")
   .description("check that the AWS account and region are ready for a deploy")
   .option("--qualifier <name>", "the CDK bootstrap qualifier", "hnb659fds")

@@ -28,6 +28,7 @@ import type { Run } from "../../shared/research/runs/store.ts";
 import type { LiveRuns } from "../../shared/research/runs/unstored.ts";
 import type { ResearchServices, RunBrowser } from "../../shared/research/services.ts";
 import type { Source } from "../../shared/research/source.ts";
+import type { RankingModels } from "../../shared/retrieval/models.ts";
 import { type CrawlerPlatform, createBrowserServices, leaseFor } from "./browser.ts";
 import { type ControlPlatform, type ControlServices, createControlServices } from "./control.ts";
 import { createPayments } from "./payment.ts";
@@ -44,6 +45,8 @@ export interface Platform extends ControlPlatform {
   /** Sources that only this platform has: a laptop's documents, or AWS's web search. */
   ownSources: Source[];
   ownChat?: ChatModel;
+  /** Undefined where the operator chose to rank by words. */
+  rankingModels: RankingModels | undefined;
   /** Undefined where there is no browser. */
   crawlers?: CrawlerPlatform | undefined;
   /** Starts a driver for a new run. */

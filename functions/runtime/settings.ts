@@ -12,6 +12,7 @@ import { wholeNumber } from "../../shared/contract/whole-number.ts";
 import { type X402Settings, x402SettingsSchema } from "../../shared/contract/x402.ts";
 import { KrawlError } from "../../shared/kernel/errors.ts";
 import { type Micros, toMicros } from "../../shared/kernel/money.ts";
+import { type RankingSettings, readRankingSettings } from "./ranking-settings.ts";
 import { readSignInSettings, type SignInSettings } from "./sign-in-settings.ts";
 
 export type Environment = Record<string, string | undefined>;
@@ -58,6 +59,7 @@ export interface Settings extends SignInSettings {
   /** `origins` are the other sites whose pages may call it, and `streams` the legacy SSE connections allowed. */
   mcp: { modern: boolean; origins: string[]; streams: number };
   model: ModelSettings | undefined;
+  ranking: RankingSettings;
   /** Undefined unless X402_PAY_TO is set. */
   x402: X402Settings | undefined;
 }
@@ -182,6 +184,7 @@ export function readSettings(environment: Environment, { hasOwnChat = false } = 
       streams: readFree("KRAWL_MCP_SSE_CONNECTIONS") ?? 4,
     },
     model: readModel(),
+    ranking: readRankingSettings(read),
     x402: readX402(),
     ...readSignInSettings(read, { zdr }),
   };

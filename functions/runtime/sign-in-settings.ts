@@ -16,7 +16,7 @@ export interface SignInSettings {
   signInProviders: ProviderSettings[];
 }
 
-type Read = <Value>(name: string, schema: z.ZodType<Value>) => Value | undefined;
+export type Read = <Value>(name: string, schema: z.ZodType<Value>) => Value | undefined;
 
 export function readSignInSettings(read: Read, { zdr }: { zdr: boolean }): SignInSettings {
   const policy = read("KRAWL_SIGN_UP", signUpSetting) ?? { policy: zdr ? "invite" : "open", domains: [] };

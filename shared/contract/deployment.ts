@@ -13,6 +13,7 @@ export const RESOURCE_SETTINGS = {
   controlTable: "KRAWL_CONTROL_TABLE",
   bucket: "KRAWL_BUCKET",
   bucketHost: "KRAWL_BUCKET_HOST",
+  modelAssets: "KRAWL_MODEL_ASSETS",
   stateMachine: "KRAWL_STATE_MACHINE",
   crawlerMachine: "KRAWL_CRAWLER_MACHINE",
   crawlerCluster: "KRAWL_CRAWLER_CLUSTER",
@@ -29,6 +30,7 @@ export const RESOURCE_SETTINGS = {
 /** The provider secret is one JSON object, with these settings' names as its keys. */
 const PROVIDER_SECRET_NAMES: readonly string[] = [
   "KRAWL_LLM_API_KEY",
+  "KRAWL_EMBEDDING_API_KEY",
   ...SOURCE_NAMES.flatMap((name) => SOURCES[name].keySetting ?? []),
   ...Object.keys(X402_SECRETS),
 ];

@@ -69,6 +69,10 @@ export const FREE_SETTINGS = {
   KRAWL_PUBLIC_INTRANET: flag,
   KRAWL_LLM_CONTEXT_TOKENS: wholeNumber(2048, 10_000_000),
   KRAWL_LLM_PRICES: priceList,
+  KRAWL_EMBEDDING_PRICE: z
+    .string()
+    .regex(/^\$?\d*\.?\d+$/, "must be dollars a million tokens, such as 0.02")
+    .transform((price) => Number(price.replace("$", ""))),
   KRAWL_STRIPE_BASE_URL: httpUrl,
   MCP_MODERN_ENABLED: flag,
   KRAWL_MCP_ORIGINS: originList,

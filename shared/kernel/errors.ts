@@ -44,6 +44,7 @@ export type ErrorCode =
   | "model_unavailable"
   | "model_context_exceeded"
   | "model_unusable_reply"
+  | "ranking_unavailable"
   // Runs
   | "budget_exhausted"
   | "deadline_reached"

@@ -16,7 +16,7 @@ interface CommandOptions {
 export function startCommand(commandArguments: string[], options: CommandOptions = {}) {
   const child = spawn(process.execPath, [COMMAND, ...commandArguments], {
     cwd: options.cwd ?? makeFolder(),
-    env: { AWS_EC2_METADATA_DISABLED: "true", KRAWL_SOURCES: "docs", ...options.env },
+    env: { AWS_EC2_METADATA_DISABLED: "true", KRAWL_SOURCES: "docs", KRAWL_RANKING: "words", ...options.env },
   });
   if (options.input !== undefined) child.stdin.end(options.input);
   const output = { stdout: "", stderr: "" };

@@ -17,9 +17,13 @@ declare module "vitest" {
 /** Bundles the command once, because tests start it hundreds of times and loading modules is most of a start. */
 async function bundleCommand(root: string) {
   await build({
-    entryPoints: ["local/main.ts", "functions/crawler/main.ts"],
+    entryPoints: {
+      "local/main": "local/main.ts",
+      "local/ranking-worker": "shared/adapters/ranking/ranking-worker.ts",
+      "functions/crawler/main": "functions/crawler/main.ts",
+    },
     outdir: root,
-    // Modules find the crawler, the prompts and the console relative to themselves.
+    // Modules find the crawler, the ranking worker, the prompts and the console relative to themselves.
     chunkNames: "local/[name]-[hash]",
     bundle: true,
     splitting: true,

@@ -10,6 +10,7 @@ import { createControlPlatform, withSecrets } from "./control-runtime.ts";
 import { createFargateCrawlers } from "./crawlers.ts";
 import { createDocsSources } from "./docs.ts";
 import { createPresigner } from "./presign.ts";
+import { openRankingModels } from "./ranking-models.ts";
 import type { SecretName } from "./secrets.ts";
 
 interface AwsRuntimeOptions extends Partial<Pick<Platform, "launch">> {
@@ -20,7 +21,7 @@ interface AwsRuntimeOptions extends Partial<Pick<Platform, "launch">> {
 /** Wires a Lambda function to the stack's resources. It throws at start-up if the stack left a setting out. */
 export function createAwsRuntime({ secrets, launch }: AwsRuntimeOptions): Runtime<Services> {
   const base = createControlPlatform();
-  const platform: Platform = {
+  const platform: Omit<Platform, "rankingModels"> = {
     ...base,
     content: openContent(base.control),
     presignFile: createPresigner(UPLOAD_LIMITS.urlLifetimeMs),
@@ -35,6 +36,8 @@ export function createAwsRuntime({ secrets, launch }: AwsRuntimeOptions): Runtim
   };
   return {
     logger: platform.logger,
-    getServices: withSecrets(secrets, (settings) => createServices(settings, platform)),
+    getServices: withSecrets(secrets, (settings) =>
+      createServices(settings, { ...platform, rankingModels: openRankingModels(settings) }),
+    ),
   };
 }

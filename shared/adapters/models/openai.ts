@@ -1,14 +1,9 @@
 import type OpenAI from "openai";
 import * as z from "zod";
 import { KrawlError } from "../../kernel/errors.ts";
-import { VERSION } from "../../kernel/version.ts";
 import type { ChatModel, ChatReply, ChatRequest } from "../../research/model/chat.ts";
+import { createOpenAiClient, type OpenAiServer } from "./openai-client.ts";
 import { explainFailure, type Quirk, quirkBehind, Rejection } from "./openai-errors.ts";
-
-interface OpenAiChatOptions {
-  baseUrl: string;
-  apiKey?: string | undefined;
-}
 
 const count = z.int().nonnegative().optional().catch(undefined);
 
@@ -30,14 +25,14 @@ const completionSchema = z.object({
 /** A gateway that has already sent HTTP 200 puts the real status here. */
 const lateErrorSchema = z.object({ error: z.looseObject({ code: z.int().min(400).max(599) }) });
 
-export function createOpenAiChat(options: OpenAiChatOptions): ChatModel {
+export function createOpenAiChat(options: OpenAiServer): ChatModel {
   let client: Promise<OpenAI> | undefined;
   const quirksByModel = new Map<string, Set<Quirk>>();
 
   return {
     async complete(request): Promise<ChatReply> {
       const quirks = new Set(quirksByModel.get(request.model));
-      client ??= createClient(options);
+      client ??= createOpenAiClient(options);
       const { completions } = (await client).chat;
       for (;;) {
         try {
@@ -55,37 +50,6 @@ export function createOpenAiChat(options: OpenAiChatOptions): ChatModel {
       }
     },
   };
-}
-
-async function createClient({ baseUrl, apiKey }: OpenAiChatOptions): Promise<OpenAI> {
-  const { default: Client } = await import("openai");
-  const headers = {
-    accept: "application/json",
-    "content-type": "application/json",
-    "user-agent": `Krawl/${VERSION}`,
-    ...(apiKey && { authorization: `Bearer ${apiKey}` }),
-  };
-
-  class CompatibleClient extends Client {
-    // The library keeps only the body's `error` field, and many servers put their reason elsewhere.
-    protected override makeStatusError(
-      status: number,
-      json: object,
-      text: string | undefined,
-      sent: Headers,
-    ): never {
-      throw new Rejection(status, text ?? json, sent);
-    }
-  }
-
-  return new CompatibleClient({
-    baseURL: baseUrl.replace(/\/chat\/completions\/?$/, ""),
-    apiKey: "unused",
-    logLevel: "off",
-    maxRetries: 0,
-    // The library's own headers draw on OPENAI_* variables, which are meant for another server.
-    fetch: (url, init) => fetch(url, { ...init, headers }),
-  });
 }
 
 function toBody(request: ChatRequest, quirks: Set<Quirk>): OpenAI.ChatCompletionCreateParamsNonStreaming {

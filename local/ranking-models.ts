@@ -1,0 +1,46 @@
+import { availableParallelism, homedir } from "node:os";
+import { join, resolve } from "node:path";
+import type { Settings } from "../functions/runtime/settings.ts";
+import { withEmbeddingServer } from "../shared/adapters/ranking/embedding-server.ts";
+import { createHubSupply } from "../shared/adapters/ranking/hub-supply.ts";
+import { createLocalModels, type ModelSupply } from "../shared/adapters/ranking/local-models.ts";
+import { createPool } from "../shared/adapters/ranking/pool.ts";
+import { CATALOGUE } from "../shared/contract/ranking-catalogue.ts";
+import type { RankingModels } from "../shared/retrieval/models.ts";
+import { createDownloadProgress } from "./download-progress.ts";
+
+type RankingSettings = Pick<Settings, "ranking">;
+
+const pool = createPool(availableParallelism());
+const opened = new Map<string, RankingModels>();
+
+/** Where each system keeps a user's caches. */
+function cacheFolder(): string {
+  const { XDG_CACHE_HOME, LOCALAPPDATA } = process.env;
+  if (XDG_CACHE_HOME) return XDG_CACHE_HOME;
+  if (process.platform === "win32" && LOCALAPPDATA) return LOCALAPPDATA;
+  return join(homedir(), process.platform === "darwin" ? "Library/Caches" : ".cache");
+}
+
+/** The models in this machine's folder, which come from the hub if they are not there. */
+export function openModelSupply({ ranking }: RankingSettings): ModelSupply {
+  return createHubSupply({
+    folder: resolve(ranking.folder ?? join(cacheFolder(), "krawl", "models")),
+    hubUrl: ranking.hubUrl,
+    progress: createDownloadProgress(process.stderr),
+  });
+}
+
+/** The models that rank on a laptop, shared by all callers in the process. Undefined where words alone rank. */
+export function openRankingModels({ ranking }: RankingSettings): RankingModels | undefined {
+  if (ranking.method === "words") return undefined;
+  const key = JSON.stringify(ranking);
+  const models =
+    opened.get(key) ??
+    withEmbeddingServer(
+      createLocalModels({ catalogue: CATALOGUE, pool, supply: openModelSupply({ ranking }) }),
+      ranking.server,
+    );
+  opened.set(key, models);
+  return models;
+}
