@@ -6,6 +6,7 @@ const BENCHMARKS: Record<string, () => Promise<{ run(dataPath: string): Promise<
   extract: () => import("./extract.ts"),
   crawl: () => import("./crawl.ts"),
   speed: () => import("./speed.ts"),
+  index: () => import("./docs-index.ts"),
   scale: () => import("./scale.ts"),
   cloud: async () => (await import("./rehearsal.ts")).cloud,
 };

@@ -5,6 +5,7 @@ import { tmpdir } from "node:os";
 import { join, resolve } from "node:path";
 import { createInterface } from "node:readline";
 import type { Readable } from "node:stream";
+import { setTimeout as sleep } from "node:timers/promises";
 
 export interface Usage {
   cpuMs: number;
@@ -15,6 +16,8 @@ export interface Usage {
 export interface BenchServer {
   url: string;
   readyMs: number;
+  /** Resolves once the documents are read and embedded. Throws if the model that was to embed them cannot be had. */
+  untilIndexed(): Promise<void>;
   /** The most memory that the process has held so far. Only Linux records it. */
   peakMegabytes(): number | undefined;
   /** `collect` first frees all garbage, so that the heap shows what is kept. That slows the work that follows. */
@@ -32,11 +35,21 @@ interface ServerOptions {
   env?: Record<string, string>;
 }
 
+/** What the server needs of this shell to choose, find and download its ranking models. */
+const INHERITED =
+  /^(HOME|USERPROFILE|LOCALAPPDATA|XDG_CACHE_HOME|HF_\w+|NODE_EXTRA_CA_CERTS|SSL_CERT_\w+|(HTTPS?|NO)_PROXY|KRAWL_(RANKING|MODELS_DIR|EMBEDDING_\w+))$/i;
+const HEALTH_POLL_MS = 100;
+
 let isBuilt = false;
 
 function peakMegabytesOf(pid: number | undefined): number | undefined {
   if (process.platform !== "linux") return undefined;
   return Number(/VmHWM:\s*(\d+)/.exec(readFileSync(`/proc/${pid}/status`, "utf8"))?.[1]) / 1024;
+}
+
+async function isIndexing(url: string): Promise<boolean> {
+  const health = (await (await fetch(`${url}/health`)).json()) as { indexing?: boolean };
+  return health.indexing === true;
 }
 
 /** Builds Krawl and starts `krawl serve` as an installed copy would run, with data on disk and no browser. */
@@ -52,12 +65,20 @@ export async function startServer({ docs, dataFolder, env }: ServerOptions): Pro
     cwd: folder,
     silent: true,
     execArgv: ["--expose-gc", "--import", new URL("probe.mjs", import.meta.url).href, ...profiling],
-    env: { KRAWL_SOURCES: "docs", KRAWL_BROWSER: "off", AWS_EC2_METADATA_DISABLED: "true", ...env },
+    env: {
+      ...Object.fromEntries(Object.entries(process.env).filter(([name]) => INHERITED.test(name))),
+      KRAWL_SOURCES: "docs",
+      KRAWL_BROWSER: "off",
+      AWS_EC2_METADATA_DISABLED: "true",
+      ...env,
+    },
   });
   let lastLog = "";
+  let embeddingFailure: string | undefined;
   const errors: string[] = [];
   createInterface(child.stderr as Readable).on("line", (line) => {
     lastLog = line;
+    if (line.includes("the documents are not embedded")) embeddingFailure = line;
     if (line.includes('"level":"error"')) errors.push(line);
   });
   const closed = once(child, "close").then(() => rmSync(folder, { recursive: true }));
@@ -69,6 +90,10 @@ export async function startServer({ docs, dataFolder, env }: ServerOptions): Pro
       url,
       errors,
       readyMs: performance.now() - startedAt,
+      async untilIndexed(): Promise<void> {
+        while (await isIndexing(url)) await sleep(HEALTH_POLL_MS);
+        if (embeddingFailure) throw new Error(embeddingFailure);
+      },
       peakMegabytes: () => peakMegabytesOf(child.pid),
       async usage({ collect } = { collect: false }): Promise<Usage> {
         child.send(collect);

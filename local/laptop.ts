@@ -6,6 +6,7 @@ import { hasAuthentication, isLoopback } from "../functions/runtime/open-laptop.
 import { createServices, type Services } from "../functions/runtime/services.ts";
 import type { Settings } from "../functions/runtime/settings.ts";
 import type { Mail } from "../shared/accounts/ports.ts";
+import { type LiveDocsOptions, openLiveDocs } from "../shared/adapters/sources/docs/live/source.ts";
 import { UPLOAD_LIMITS } from "../shared/contract/uploads.ts";
 import { errorName, KrawlError } from "../shared/kernel/errors.ts";
 import type { Logger } from "../shared/kernel/logger.ts";
@@ -19,6 +20,7 @@ import { createChildCrawlers } from "./crawlers.ts";
 import { findBrowser } from "./find-browser.ts";
 import { routeToFunctions } from "./functions.ts";
 import { createMetering } from "./metering.ts";
+import { openRankingModels } from "./ranking-models.ts";
 import { openStorage } from "./storage.ts";
 
 export interface LaptopOptions {
@@ -29,7 +31,10 @@ export interface LaptopOptions {
   port: number;
   /** Without one, nothing outlives the process. */
   dataFolder?: string | undefined;
+  /** Documents that were indexed once, for a single command. */
   docs?: Source | undefined;
+  /** Or documents to follow as they change, to embed in the background, and to keep indexed in the data folder. */
+  watchedDocs?: Pick<LiveDocsOptions, "path" | "report"> | undefined;
   /** Shows the operator what AWS would mail. */
   printMail?(mail: Mail): void;
 }
@@ -46,7 +51,7 @@ const MAX_FORM_BYTES = 64 * 1024 * 1024;
 
 /** Serves the Lambda handlers from this process, with stand-ins for the gateway, DynamoDB and S3. */
 export async function startLaptop(options: LaptopOptions): Promise<Laptop> {
-  const { settings, logger, host, docs, printMail } = options;
+  const { settings, logger, host, docs, watchedDocs, printMail } = options;
   const loopbackOnly = isLoopback(host);
   if (!loopbackOnly && !hasAuthentication(settings)) {
     throw new KrawlError(
@@ -73,25 +78,40 @@ export async function startLaptop(options: LaptopOptions): Promise<Laptop> {
       keptMs: UPLOAD_LIMITS.lifetimeMs,
     }),
   );
-  const ready = Promise.all([opening, presigner]).then(([{ control, content, pepper }, { presignUpload }]) =>
-    createServices(
-      { ...settings, publicUrl: settings.publicUrl || url, pepper: settings.pepper ?? pepper },
-      {
-        control,
-        content: settings.zdr ? undefined : content,
-        logger,
-        presignFile: presignUpload,
-        ownSources: docs ? [docs] : [],
-        loopbackOnly,
-        announceUsage: (reference) => metering.enqueue([reference]),
-        mailer: printMail && { delivery: "printed", send: async (mail) => printMail(mail) },
-        crawlers,
-        // One process writes everything, and its feed announces each write, so polling is only a safety net.
-        pollMs: { events: 5 * SECOND, cancel: 30 * SECOND },
-        launch: async (services, journal) =>
-          void services.workload.hold(drive(services, { runId: journal.run.id, journal })),
-      },
-    ),
+  const rankingModels = openRankingModels(settings);
+  // It waits for the data folder's lock, so that no other Krawl writes the same index.
+  const indexing = opening.then(
+    ({ folders }) =>
+      watchedDocs &&
+      openLiveDocs({
+        ...watchedDocs,
+        models: rankingModels,
+        indexFolder: settings.zdr ? undefined : folders?.index,
+        // One caller's runs and files must not become everyone's documents.
+        except: folders?.blobs,
+      }),
+  );
+  const ready = Promise.all([opening, presigner, indexing]).then(
+    ([{ control, content, pepper }, { presignUpload }, liveDocs]) =>
+      createServices(
+        { ...settings, publicUrl: settings.publicUrl || url, pepper: settings.pepper ?? pepper },
+        {
+          control,
+          content: settings.zdr ? undefined : content,
+          logger,
+          presignFile: presignUpload,
+          ownSources: [docs ?? liveDocs?.source ?? []].flat(),
+          rankingModels,
+          loopbackOnly,
+          announceUsage: (reference) => metering.enqueue([reference]),
+          mailer: printMail && { delivery: "printed", send: async (mail) => printMail(mail) },
+          crawlers,
+          // One process writes everything, and its feed announces each write, so polling is only a safety net.
+          pollMs: { events: 5 * SECOND, cancel: 30 * SECOND },
+          launch: async (services, journal) =>
+            void services.workload.hold(drive(services, { runId: journal.run.id, journal })),
+        },
+      ),
   );
   const runtime: Runtime<Services> = { logger, getServices };
   const gateway = createGateway(routeToFunctions(runtime), { maxFormBytes: MAX_FORM_BYTES });
@@ -104,8 +124,12 @@ export async function startLaptop(options: LaptopOptions): Promise<Laptop> {
   });
 
   const stopListening = (): void => void server.close().closeAllConnections();
-  const services = await ready.catch((error: unknown) => {
+  const services = await ready.catch(async (error: unknown) => {
     stopListening();
+    await opening.then(
+      (storage) => storage.close(),
+      () => {},
+    );
     throw error;
   });
   const storage = await opening;
@@ -121,6 +145,7 @@ export async function startLaptop(options: LaptopOptions): Promise<Laptop> {
       stopListening();
       await crawlers?.endAll();
       await stopChores();
+      await (await indexing)?.close();
       await storage.close();
     },
   };

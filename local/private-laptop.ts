@@ -7,7 +7,7 @@ import { tell } from "./terminal.ts";
 /** A server for one command. It is on a free loopback port, and a new dev key keeps other programs out. */
 export function startPrivateLaptop(
   settings: Settings,
-  options: Partial<Pick<LaptopOptions, "dataFolder" | "docs" | "logger">> = {},
+  options: Partial<Pick<LaptopOptions, "dataFolder" | "docs" | "watchedDocs" | "logger">> = {},
 ): Promise<Laptop> {
   return startLaptop({
     settings: { ...settings, devKey: randomUUID() },

@@ -16,6 +16,8 @@ export interface Storage {
   content: { table: Table; blobs: BlobStore };
   /** Made with the folder. A new one voids every key. */
   pepper: string;
+  /** Where the blobs are, and where the documents' index belongs. Undefined if all is in memory. */
+  folders: { blobs: string; index: string } | undefined;
   purgeExpired(): Promise<void>;
   close(): Promise<void>;
 }
@@ -25,7 +27,8 @@ export async function openStorage(folder: string | undefined): Promise<Storage> 
   const tables = folder && join(folder, "tables");
   if (folder && tables) await checkUsable(folder, tables);
   const dynamoDb = await startDynamoDb(tables);
-  const blobs = folder ? createDiskBlobs(join(folder, "blobs")) : createMemoryBlobs();
+  const folders = folder ? { blobs: join(folder, "blobs"), index: join(folder, "index") } : undefined;
+  const blobs = folders ? createDiskBlobs(folders.blobs) : createMemoryBlobs();
   const [control, table] = await Promise.all([
     dynamoDb.table("control", CONTROL_INDEXES),
     dynamoDb.table("content", CONTENT_INDEXES),
@@ -34,6 +37,7 @@ export async function openStorage(folder: string | undefined): Promise<Storage> 
     control,
     content: { table, blobs },
     pepper: await keepPepper(blobs),
+    folders,
     async purgeExpired(): Promise<void> {
       for (const each of [control, table]) await purgeExpired(each, blobs);
     },

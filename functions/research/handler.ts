@@ -21,7 +21,10 @@ export function createResearchHandler(runtime: Runtime<Services>): StreamingHand
       ...pageHandlers,
       ...memoryHandlers,
       ...reportHandlers,
-      health: (context) => context.json({ status: "ok", version: VERSION }),
+      health: (context) => {
+        const indexing = context.env.services.ownSources.some((source) => source.isIndexing?.());
+        return context.json({ status: "ok", version: VERSION, ...(indexing && { indexing }) });
+      },
       startRun,
       startRunWithFiles: async (context) => (await import("./upload-routes.ts")).startRunWithFiles(context),
       createUploads: async (context) => (await import("./upload-routes.ts")).createUploads(context),

@@ -7,7 +7,7 @@ import { readEnvironment } from "../environment.ts";
 import { startLaptop } from "../laptop.ts";
 import { startPrivateLaptop } from "../private-laptop.ts";
 import { tell } from "../terminal.ts";
-import { loadDocs } from "./load-docs.ts";
+import { watchDocs } from "./load-docs.ts";
 import { setUpBrowser } from "./mcp-setup.ts";
 
 export interface McpOptions {
@@ -29,7 +29,7 @@ export async function mcp(options: McpOptions): Promise<void> {
   const served = {
     logger: createLogger((level, line) => level !== "info" && tell(line)),
     dataFolder: options.data,
-    docs: await loadDocs(settings, options.docs),
+    watchedDocs: watchDocs(settings, options.docs),
   };
   if (options.transport === "http") {
     const { url } = await startLaptop({ ...served, settings, host: options.host, port: options.port });

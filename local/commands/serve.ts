@@ -1,10 +1,11 @@
 import { runsOpen } from "../../functions/runtime/open-laptop.ts";
-import { readSettings } from "../../functions/runtime/settings.ts";
+import { readSettings, type Settings } from "../../functions/runtime/settings.ts";
+import { CATALOGUE } from "../../shared/contract/ranking-catalogue.ts";
 import { createLogger } from "../../shared/kernel/logger.ts";
 import { readEnvironment } from "../environment.ts";
 import { startLaptop } from "../laptop.ts";
 import { tell } from "../terminal.ts";
-import { loadDocs } from "./load-docs.ts";
+import { watchDocs } from "./load-docs.ts";
 
 export interface ServeOptions {
   port: number;
@@ -22,7 +23,7 @@ export async function serve({ port, host, data, docs }: ServeOptions): Promise<v
     port,
     dataFolder: data,
     printMail: ({ to, subject, text }) => tell(`\nTo: ${to}\nSubject: ${subject}\n\n${text}`),
-    docs: await loadDocs(settings, docs),
+    watchedDocs: watchDocs(settings, docs),
   });
   if (runsOpen(laptop.services))
     tell(
@@ -31,7 +32,14 @@ export async function serve({ port, host, data, docs }: ServeOptions): Promise<v
   tell(
     settings.model ? `Model: ${settings.model.strongModel}` : "No model is set, so reports are extractive.",
   );
+  tell(describeRanking(settings));
   process.stdout.write(`Krawl is listening on ${laptop.url}\n`);
   // Every write is already durable, and unfinished runs resume, so stopping needs no ceremony.
   for (const signal of ["SIGINT", "SIGTERM"]) process.once(signal, () => process.exit(0));
+}
+
+function describeRanking({ ranking }: Settings): string {
+  if (ranking.method === "words") return "Ranking: by words alone, because KRAWL_RANKING=words.";
+  const { embedder, reranker } = CATALOGUE.english;
+  return `Ranking: by words and meaning, with ${ranking.server?.model ?? embedder.name} and ${reranker.name} for English.`;
 }

@@ -78,6 +78,8 @@ export interface Source {
    * no such document. Only a source that keeps its own documents has this.
    */
   open?(url: string): Promise<Document | undefined>;
+  /** Whether it is still reading or embedding its documents. It can be searched meanwhile. */
+  isIndexing?(): boolean;
 }
 
 export interface Page {

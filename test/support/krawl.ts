@@ -1,9 +1,8 @@
-import { expect, onTestFinished } from "vitest";
+import { expect, onTestFinished, vi } from "vitest";
 import { readSettings } from "../../functions/runtime/settings.ts";
 import { readEvents } from "../../local/client/read-events.ts";
 import { startLaptop } from "../../local/laptop.ts";
 import type { Mail } from "../../shared/accounts/ports.ts";
-import { loadDocsSource } from "../../shared/adapters/sources/docs/source.ts";
 import type { ResearchResult } from "../../shared/contract/result.ts";
 import { createLogger } from "../../shared/kernel/logger.ts";
 
@@ -21,15 +20,17 @@ export async function startKrawl(
   const mails: Mail[] = [];
   const { env = {} } = options;
   const laptop = await startLaptop({
-    settings: readSettings({ KRAWL_SOURCES: "docs", KRAWL_BROWSER: "off", ...env }),
+    settings: readSettings({ KRAWL_SOURCES: "docs", KRAWL_BROWSER: "off", KRAWL_RANKING: "words", ...env }),
     logger: createLogger((_level, line) => logs.push(JSON.parse(line))),
     host: "127.0.0.1",
     port: 0,
     dataFolder: options.data,
     printMail: (mail) => mails.push(mail),
-    docs: options.docs ? (await loadDocsSource(options.docs)).source : undefined,
+    watchedDocs: options.docs ? { path: options.docs, report: () => {} } : undefined,
   });
   onTestFinished(laptop.close);
+  const isIndexed = () => !laptop.services.ownSources.some((source) => source.isIndexing?.());
+  if (!isIndexed()) await vi.waitUntil(isIndexed, 80_000);
 
   const errors = () => logs.filter(({ level }) => level === "error");
   return {

@@ -3,7 +3,8 @@ import { chmodSync, rmSync, symlinkSync, truncateSync } from "node:fs";
 import { join } from "node:path";
 import { gzipSync } from "node:zlib";
 import { describe, expect, it } from "vitest";
-import { readDocuments } from "../../../shared/adapters/sources/docs/files.ts";
+import { listFiles } from "../../../shared/adapters/sources/docs/files.ts";
+import { createFolderReader } from "../../../shared/adapters/sources/docs/folder.ts";
 import { LIMITS } from "../../../shared/adapters/sources/docs/limits.ts";
 import { loadDocsSource } from "../../../shared/adapters/sources/docs/source.ts";
 import { invalid, parseFile } from "../../support/documents.ts";
@@ -12,6 +13,11 @@ import { makeFolder } from "../../support/folder.ts";
 import { startKrawl } from "../../support/krawl.ts";
 import { makePdf } from "../../support/pdf.ts";
 import { describeSourceContract, search } from "./contract.ts";
+
+async function readDocuments(path: string) {
+  const { files, skipped } = await createFolderReader()(await listFiles(path));
+  return { documents: files.flatMap(({ documents }) => documents), skipped };
+}
 
 const idsIn = async (path: string) => (await readDocuments(path)).documents.map(({ id }) => id);
 
@@ -108,7 +114,9 @@ describe("a folder", () => {
 
   it("gives the first causes when nothing in it can be read", async () => {
     const folder = makeFolder(Object.fromEntries([..."abcdefg"].map((name) => [`${name}.md`, ""])));
-    await expect(readDocuments(folder)).rejects.toThrow(/no readable documents\. a\.md is empty.*And 2 more/);
+    await expect(loadDocsSource(folder)).rejects.toThrow(
+      /no readable documents\. a\.md is empty.*And 2 more/,
+    );
   });
 });
 
@@ -119,20 +127,20 @@ describe("a path that gives nothing", () => {
     ["a.xlsx", "a.xlsx is not in a supported format. Save it as one of: .md"],
     [".", "holds no readable documents. Add files of these kinds: .md"],
   ])("%s is refused with its cause", async (name, message) => {
-    await expect(readDocuments(join(makeFolder({ "a.xlsx": "x" }), name))).rejects.toMatchObject(
+    await expect(loadDocsSource(join(makeFolder({ "a.xlsx": "x" }), name))).rejects.toMatchObject(
       invalid(message),
     );
   });
 
   it("is refused if it is empty, and not taken for the working folder", async () => {
-    await expect(readDocuments("")).rejects.toMatchObject(invalid("path is empty"));
+    await expect(loadDocsSource("")).rejects.toMatchObject(invalid("path is empty"));
   });
 
   // Root can read any file.
   it.skipIf(process.getuid?.() === 0)("is refused if its owner may not read it", async () => {
     const file = join(tidesFolder(), "tides.md");
     chmodSync(file, 0);
-    await expect(readDocuments(file)).rejects.toMatchObject(
+    await expect(loadDocsSource(file)).rejects.toMatchObject(
       invalid("tides.md cannot be read: permission denied"),
     );
   });
@@ -142,7 +150,7 @@ describe("limits", () => {
   it("refuses a file over 50 MB", async () => {
     const file = join(tidesFolder(), "tides.md");
     truncateSync(file, LIMITS.fileBytes + 1);
-    await expect(readDocuments(file)).rejects.toMatchObject(invalid("tides.md is over 50 MB"));
+    await expect(loadDocsSource(file)).rejects.toMatchObject(invalid("tides.md is over 50 MB"));
   });
 
   it.each([

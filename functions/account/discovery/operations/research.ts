@@ -33,7 +33,17 @@ export const RESEARCH_OPERATIONS = {
   health: {
     summary: "Check that the server is up",
     replies: {
-      200: { description: "It is.", json: z.object({ status: z.literal("ok"), version: z.string() }) },
+      200: {
+        description: "It is.",
+        json: z.object({
+          status: z.literal("ok"),
+          version: z.string(),
+          indexing: z
+            .boolean()
+            .optional()
+            .describe("True until the server's documents are read and embedded. Searches work meanwhile."),
+        }),
+      },
     },
   },
   startRun: {

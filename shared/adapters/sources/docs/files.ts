@@ -1,17 +1,10 @@
+import { hash } from "node:crypto";
 import type { Stats } from "node:fs";
 import { readdir, readFile, realpath, stat } from "node:fs/promises";
 import { basename, join } from "node:path";
 import { errorName, hasCode } from "../../../kernel/errors.ts";
-import { type Document, invalidDocument } from "./document.ts";
-import { LIMITS } from "./limits.ts";
-import { checkFile, isSupported, parseDocuments, SUPPORTED_FORMATS } from "./parse.ts";
-
-interface Collection {
-  files: { name: string; documents: Document[] }[];
-  documents: Document[];
-  /** A message for each supported file, or folder, that could not be read. */
-  skipped: string[];
-}
+import { invalidDocument } from "./document.ts";
+import { checkFile, isSupported } from "./parse.ts";
 
 interface Entry {
   path: string;
@@ -19,8 +12,26 @@ interface Entry {
   name: string;
 }
 
+export interface ListedFile extends Entry {
+  /** A hash of where it is, its size and its times, so it differs once the file is changed, replaced or moved. */
+  key: string;
+}
+
+/** What a path held when it was looked at. */
+export interface Listing {
+  path: string;
+  isFolder: boolean;
+  /** Each supported file, or a message that says why a file or folder cannot be read. */
+  entries: (ListedFile | { problem: string })[];
+}
+
+interface Found extends Entry {
+  stats: Stats;
+  realPath: string;
+}
+
 interface Walk {
-  skipped: string[];
+  entries: Listing["entries"];
   /** Real paths, so that links neither loop nor bring a file in twice. */
   seen: Set<string>;
   /** Followed last, so that a file is known by its own name rather than a link's. */
@@ -34,74 +45,66 @@ const SYSTEM_CAUSES: Record<string, string> = {
   EPERM: "cannot be read: permission denied.",
   ELOOP: "is a link that leads back to itself.",
 };
-const MAX_CAUSES_SHOWN = 5;
 
-/** Reads a file, or every supported file under a folder. Throws `invalid_document` if that gives no document. */
-export async function readDocuments(path: string): Promise<Collection> {
+/**
+ * Lists a file, or every supported file under a folder but for those in the folder `except`. It opens none of them.
+ * Throws `invalid_document` if the path itself cannot be used.
+ */
+export async function listFiles(path: string, except?: string): Promise<Listing> {
   if (path === "") throw invalidDocument("The documents' path", "is empty. Name a file or folder.");
-  const stats = await naming(path, stat(path));
-  if (!stats.isDirectory()) {
-    const name = basename(path);
-    const documents = await readOne({ path, name }, stats);
-    return { files: [{ name, documents }], documents, skipped: [] };
-  }
+  const root = await find({ path, name: "" });
+  if (!root.stats.isDirectory())
+    return { path, isFolder: false, entries: [toListed({ ...root, name: basename(path) })] };
 
-  const { files, documents, skipped } = await readFolder(path);
-  if (documents.length > 0) return { files, documents, skipped };
-  const more = skipped.length - MAX_CAUSES_SHOWN;
-  const causes = [...skipped.slice(0, MAX_CAUSES_SHOWN), ...(more > 0 ? [`And ${more} more.`] : [])];
-  const advice = causes.join(" ") || `Add files of these kinds: ${SUPPORTED_FORMATS}.`;
-  throw invalidDocument(path, `holds no readable documents. ${advice}`);
+  const walk: Walk = { entries: [], seen: new Set(), links: [] };
+  const excluded = except && (await realpath(except).catch(() => undefined));
+  if (excluded && excluded !== root.realPath) walk.seen.add(excluded);
+  await visit(walk, root, Promise.resolve(root));
+  for (const link of walk.links) await visit(walk, link, find(link));
+  return { path, isFolder: true, entries: walk.entries };
 }
 
-async function readFolder(path: string): Promise<Collection> {
-  const walk: Walk = { skipped: [], seen: new Set(), links: [{ path, name: "" }] };
-  const documents: Document[] = [];
-  const files: Collection["files"] = [];
-  let characters = 0;
-  for (const start of walk.links) {
-    for await (const file of visit(walk, start)) {
-      files.push(file);
-      for (const document of file.documents) {
-        documents.push(document);
-        characters += document.text.length;
-      }
-      if (characters <= LIMITS.totalCharacters && documents.length <= LIMITS.documents) continue;
-      const [count, length] = [LIMITS.documents, LIMITS.totalCharacters].map((n) => n.toLocaleString("en"));
-      throw invalidDocument(
-        path,
-        `holds over ${count} documents or ${length} characters. Name a smaller folder.`,
-      );
-    }
-  }
-  return { files, documents, skipped: walk.skipped };
+/** Throws `invalid_document` if the system refuses. */
+export function readBytes({ path, name }: ListedFile): Promise<Buffer> {
+  return naming(name, readFile(path));
 }
 
-async function* visit(walk: Walk, entry: Entry): AsyncGenerator<Collection["files"][number]> {
-  const shown = entry.name || entry.path;
-  let isWanted = isSupported(entry.name);
+async function find({ path, name }: Entry, knownRealPath?: string): Promise<Found> {
+  const stats = await naming(name || path, stat(path));
+  return { path, name, stats, realPath: knownRealPath ?? (await naming(name || path, realpath(path))) };
+}
+
+async function visit(walk: Walk, { name }: Entry, finding: Promise<Found>): Promise<void> {
+  let isWanted = isSupported(name);
   try {
-    const stats = await naming(shown, stat(entry.path));
-    isWanted ||= stats.isDirectory();
-    if (!isWanted) return;
-    const real = await naming(shown, realpath(entry.path));
-    if (walk.seen.has(real)) return;
-    walk.seen.add(real);
-    if (!stats.isDirectory()) return yield { name: entry.name, documents: await readOne(entry, stats) };
-
-    const children = await naming(shown, readdir(entry.path, { withFileTypes: true }));
-    for (const child of children.sort((one, other) => (one.name < other.name ? -1 : 1))) {
-      if (isLeftOut(child.name)) continue;
-      const inner = {
-        path: join(entry.path, child.name),
-        name: entry.name ? `${entry.name}/${child.name}` : child.name,
-      };
-      if (child.isSymbolicLink()) walk.links.push(inner);
-      else yield* visit(walk, inner);
-    }
+    const found = await finding;
+    isWanted ||= found.stats.isDirectory();
+    if (!isWanted || walk.seen.has(found.realPath)) return;
+    walk.seen.add(found.realPath);
+    if (found.stats.isDirectory()) await visitFolder(walk, found);
+    else walk.entries.push(toListed(found));
   } catch (error) {
     if (!hasCode(error, "invalid_document")) throw error;
-    if (isWanted) walk.skipped.push(error.message);
+    if (isWanted) walk.entries.push({ problem: error.message });
+  }
+}
+
+async function visitFolder(walk: Walk, folder: Found): Promise<void> {
+  const children = await naming(folder.name || folder.path, readdir(folder.path, { withFileTypes: true }));
+  const steps = children
+    .filter((child) => !isLeftOut(child.name) && (!child.isFile() || isSupported(child.name)))
+    .sort((one, other) => (one.name < other.name ? -1 : 1))
+    .map((child) => {
+      const name = folder.name ? `${folder.name}/${child.name}` : child.name;
+      const entry = { path: join(folder.path, child.name), name };
+      // A folder's files are looked up together, since a server lists them again and again.
+      const finding = child.isSymbolicLink() ? undefined : find(entry, join(folder.realPath, child.name));
+      return { entry, finding };
+    });
+  await Promise.allSettled(steps.map(({ finding }) => finding));
+  for (const { entry, finding } of steps) {
+    if (finding) await visit(walk, entry, finding);
+    else walk.links.push(entry);
   }
 }
 
@@ -110,11 +113,13 @@ export function isLeftOut(name: string): boolean {
   return /^(\.|~\$|node_modules$|__MACOSX$)/.test(name);
 }
 
-async function readOne({ path, name }: Entry, stats: Stats): Promise<Document[]> {
+function toListed({ path, name, stats, realPath }: Found): ListedFile {
   // Reading a pipe or a device could wait, or go on, for ever.
   if (!stats.isFile()) throw invalidDocument(name, "is not a regular file. Save its content to one.");
   checkFile(name, stats.size);
-  return parseDocuments(name, await naming(name, readFile(path)));
+  // A copy can keep a file's size and modification time, but not its change time.
+  const identity = JSON.stringify([realPath, name, stats.size, stats.mtimeMs, stats.ctimeMs]);
+  return { path, name, key: hash("sha256", identity).slice(0, 32) };
 }
 
 async function naming<Result>(name: string, operation: Promise<Result>): Promise<Result> {

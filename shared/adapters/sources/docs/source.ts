@@ -1,7 +1,8 @@
 import { findHits } from "../../../research/hits.ts";
 import type { SearchReply, Source } from "../../../research/source.ts";
-import { createCorpus, cutDocuments } from "./corpus.ts";
-import { readDocuments } from "./files.ts";
+import { type Corpus, createCorpus } from "./corpus.ts";
+import { listFiles } from "./files.ts";
+import { createFolderReader, nothingToRead, type Progress } from "./folder.ts";
 
 interface LoadedDocs {
   source: Source;
@@ -10,21 +11,27 @@ interface LoadedDocs {
   skipped: string[];
 }
 
-/** Reads and indexes a file or folder once. Throws `invalid_document` if it gives nothing to search. */
-export async function loadDocsSource(path: string): Promise<LoadedDocs> {
-  const { files, skipped } = await readDocuments(path);
-  const corpus = createCorpus(
-    files.map(({ name, documents }) => ({ name, documents: cutDocuments(name, documents) })),
-    new Map(),
-  );
-  const source: Source = {
+/** The `docs` source over whichever version of the documents is current when it is asked. */
+export function createDocsSource(current: () => Corpus): Source {
+  return {
     name: "docs",
     maxCostMicros: () => 0,
     async search(query, signal): Promise<SearchReply> {
       signal.throwIfAborted();
-      return { hits: await findHits(corpus.index, query), costMicros: 0 };
+      return { hits: await findHits(current().index, query), costMicros: 0 };
     },
-    open: async (url) => corpus.open(url),
+    open: async (url) => current().open(url),
   };
-  return { source, documentCount: corpus.documentCount, skipped };
+}
+
+/** Reads and indexes a file or folder once, in memory. Throws `invalid_document` if it gives nothing to search. */
+export async function loadDocsSource(
+  path: string,
+  onProgress?: (progress: Progress) => void,
+): Promise<LoadedDocs> {
+  const listing = await listFiles(path);
+  const { files, skipped } = await createFolderReader()(listing, onProgress);
+  if (files.length === 0) throw nothingToRead(listing, skipped);
+  const corpus = createCorpus(files, new Map());
+  return { source: createDocsSource(() => corpus), documentCount: corpus.documentCount, skipped };
 }

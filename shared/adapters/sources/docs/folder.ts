@@ -1,0 +1,101 @@
+import { hasCode, KrawlError } from "../../../kernel/errors.ts";
+import { type CutDocument, cutDocuments, type ParsedFile } from "./corpus.ts";
+import { invalidDocument } from "./document.ts";
+import { type ListedFile, type Listing, readBytes } from "./files.ts";
+import { LIMITS } from "./limits.ts";
+import { parseDocuments, SUPPORTED_FORMATS } from "./parse.ts";
+
+/** Keeps files' documents between starts, by each file's key. */
+export interface FileCache {
+  get(key: string): Promise<CutDocument[] | undefined>;
+  put(key: string, documents: CutDocument[]): Promise<void>;
+}
+
+export interface Progress {
+  done: number;
+  total: number;
+}
+
+export interface Contents {
+  files: (ParsedFile & Pick<ListedFile, "key">)[];
+  /** A message for each supported file, or folder, that could not be read, naming it and the cause. */
+  skipped: string[];
+}
+
+/** Gives a listing's documents. Throws `invalid_document` if there are too many of them. */
+export type FolderReader = (listing: Listing, onProgress?: (progress: Progress) => void) => Promise<Contents>;
+
+/** This module, whose imports are all the code that decides what a file's documents and passages are. */
+export const READER_URL: string = import.meta.url;
+
+const MAX_CAUSES_SHOWN = 5;
+
+/** A reader that parses only the files that neither its last listing nor the cache had. */
+export function createFolderReader(cache?: FileCache): FolderReader {
+  /** Each file's documents, or why it cannot be parsed. */
+  let known = new Map<string, CutDocument[] | string>();
+
+  async function load(file: ListedFile): Promise<CutDocument[] | string> {
+    const saved = await cache?.get(file.key);
+    if (saved) return saved;
+    const parsed = await parseDocuments(file.name, await readBytes(file)).catch(toProblem);
+    if (typeof parsed === "string") return parsed;
+    const documents = cutDocuments(file.name, parsed);
+    await cache?.put(file.key, documents);
+    return documents;
+  }
+
+  return async ({ path, entries }, onProgress) => {
+    const contents: Contents = { files: [], skipped: [] };
+    const outcomes: typeof known = new Map();
+    const room: Record<"documents" | "characters", number> = {
+      documents: LIMITS.documents,
+      characters: LIMITS.totalCharacters,
+    };
+    for (const [done, entry] of entries.entries()) {
+      onProgress?.({ done, total: entries.length });
+      if ("problem" in entry) {
+        contents.skipped.push(entry.problem);
+        continue;
+      }
+      try {
+        const outcome = known.get(entry.key) ?? (await load(entry));
+        outcomes.set(entry.key, outcome);
+        if (typeof outcome === "string") contents.skipped.push(outcome);
+        else {
+          contents.files.push({ name: entry.name, key: entry.key, documents: outcome });
+          room.documents -= outcome.length;
+          for (const { text } of outcome) room.characters -= text.length;
+        }
+      } catch (error) {
+        // The system's refusal may pass, so it is not remembered.
+        contents.skipped.push(toProblem(error));
+      }
+      if (room.documents < 0 || room.characters < 0) throw tooLarge(path);
+    }
+    known = outcomes;
+    return contents;
+  };
+}
+
+/** The error for a listing that gave no document. */
+export function nothingToRead({ path, isFolder }: Listing, skipped: string[]): KrawlError {
+  if (!isFolder) return new KrawlError("invalid_document", skipped.join(" "));
+  const more = skipped.length - MAX_CAUSES_SHOWN;
+  const causes = [...skipped.slice(0, MAX_CAUSES_SHOWN), ...(more > 0 ? [`And ${more} more.`] : [])];
+  const advice = causes.join(" ") || `Add files of these kinds: ${SUPPORTED_FORMATS}.`;
+  return invalidDocument(path, `holds no readable documents. ${advice}`);
+}
+
+function tooLarge(path: string): KrawlError {
+  const [count, length] = [LIMITS.documents, LIMITS.totalCharacters].map((n) => n.toLocaleString("en"));
+  return invalidDocument(
+    path,
+    `holds over ${count} documents or ${length} characters. Name a smaller folder.`,
+  );
+}
+
+function toProblem(error: unknown): string {
+  if (!hasCode(error, "invalid_document")) throw error;
+  return error.message;
+}

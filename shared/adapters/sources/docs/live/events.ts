@@ -1,0 +1,16 @@
+import type { Progress } from "../folder.ts";
+
+/** What an operator may want to hear about a server's documents. */
+export type DocsEvent =
+  | ({ type: "reading" } & Progress)
+  | { type: "skipped"; message: string }
+  | { type: "indexed"; documents: number }
+  /** The path gives nothing usable. `kept` is whether searches still use the index that it last gave. */
+  | { type: "unusable"; message: string; kept: boolean }
+  | ({ type: "embedding" } & Progress)
+  | { type: "embedded" }
+  | { type: "not-embedded"; message: string }
+  /** `code` is the system's name for the failure. */
+  | { type: "not-saved"; code: string };
+
+export type Report = (event: DocsEvent) => void;
