@@ -6,7 +6,7 @@ import { formatCount, formatDate, formatPlace } from "./format.ts";
 import { Button, Form } from "./parts/actions.tsx";
 import { Field } from "./parts/field.tsx";
 import { Loaded, useLoad } from "./parts/load.tsx";
-import { Title, WebLink } from "./parts/text.tsx";
+import { Title, Verbatim, WebLink } from "./parts/text.tsx";
 
 const LISTED = 50;
 
@@ -15,7 +15,7 @@ function Fact({ memory, onForgotten }: { memory: Memory; onForgotten: () => void
   return (
     <li>
       <div class="entry">
-        <span dir="auto">{content}</span>
+        <Verbatim text={content} />
         <small>
           {source_urls.map((url) => [
             <WebLink key={url} url={url}>

@@ -1,8 +1,10 @@
 import fc from "fast-check";
 import { expect, it } from "vitest";
 import type { Citation } from "../../shared/contract/result.ts";
+import { findMarks } from "../../shared/research/report/marks.ts";
+import { passageMarkdown } from "../../shared/text/display.ts";
 import { asLink, asText } from "../../shared/text/markdown.ts";
-import { parseReport } from "../../web/research/markdown.ts";
+import { isElement, parseReport, type ReportNode } from "../../web/research/markdown.ts";
 
 const citing = (source: number, quote: string): Citation => ({
   source,
@@ -10,6 +12,11 @@ const citing = (source: number, quote: string): Citation => ({
   claim: quote,
   check: "quoted",
 });
+
+const element = (tag: string, ...children: ReportNode[]) => ({ tag, children });
+
+const flatten = (nodes: ReportNode[]): ReportNode[] =>
+  nodes.flatMap((node) => (isElement(node) ? [node, ...flatten(node.children)] : [node]));
 
 const awkward = fc
   .array(fc.constantFrom(..."\\`*[]()<>|~&_#-.!1a ", "[1]", "## ", "1. ", "&amp;"), { maxLength: 20 })
@@ -19,30 +26,63 @@ const awkward = fc
 it("gives back any text that a report escaped, and finds no mark or link in it", () => {
   fc.assert(
     fc.property(awkward, (text) => {
-      const lines = [[{ kind: "text", text }]];
       const parse = (markdown: string) => parseReport(markdown, [citing(1, "a")]);
-      expect(parse(asText(text))).toEqual([{ kind: "paragraph", lines }]);
-      expect(parse(`## ${asText(text)}`)).toEqual([{ kind: "heading", lines }]);
-      expect(parse(`- ${asText(text)}`)).toEqual([{ kind: "bullets", lines }]);
+      expect(parse(asText(text))).toEqual([element("p", text)]);
+      // Hashes after a space at the end of a heading close it.
+      if (!/ #+$/.test(text)) expect(parse(`## ${asText(text)}`)).toEqual([element("h2", text)]);
+      expect(parse(`- ${asText(text)}`)).toEqual([element("ul", element("li", text))]);
       expect(parse(`1. ${asLink(text, "https://a.test/(b)")}`)).toEqual([
-        { kind: "numbers", lines: [[{ kind: "link", text, url: "https://a.test/%28b%29" }]] },
+        element("ol", element("li", { ...element("a", text), url: "https://a.test/%28b%29" })),
       ]);
     }),
   );
 });
 
 it("ties each mark to its own claim's citation, in whatever order a claim lists its sources", () => {
-  const citations = [citing(2, "first, by 2"), citing(1, "first, by 1"), citing(1, "second")];
-  const blocks = parseReport("First [1][2].\n\n- Run `ls` [1].\n- Uncited [3].\n\n*A note.*\n", citations);
-  const shown = blocks.map(({ kind, lines }) => [
-    kind,
-    ...lines.map((spans) =>
-      spans.map((span) => (span.kind === "mark" ? `<${span.citation.quote}>` : span.text)).join(""),
+  const [byTwo, byOne, second] = [citing(2, "first, by 2"), citing(1, "first, by 1"), citing(1, "second")];
+  const markdown = "First [1][2].\n\n- Run `ls [1]` [1].\n- Uncited [3].\n\n*A note.*\n";
+  expect(parseReport(markdown, [byTwo, byOne, second])).toEqual([
+    element("p", "First ", { citation: byOne }, { citation: byTwo }, "."),
+    element(
+      "ul",
+      element("li", "Run ", element("code", "ls [1]"), " ", { citation: second }, "."),
+      element("li", "Uncited ", "[3]", "."),
     ),
+    element("p", element("em", "A note.")),
   ]);
-  expect(shown).toEqual([
-    ["paragraph", "First <first, by 1><first, by 2>."],
-    ["bullets", "Run ls <second>.", "Uncited [3]."],
-    ["note", "A note."],
+});
+
+it("keeps a line break, and makes no element of HTML or an image", () => {
+  expect(parseReport("a  \nb\n\n<b>c</b> ![d](https://a.test/d.png)", [])).toEqual([
+    element("p", "a", element("br"), "b"),
+    element("p", "<b>c</b> !", { ...element("a", "d"), url: "https://a.test/d.png" }),
   ]);
+});
+
+it("finds no link in any passage, and only the marks that the server finds", () => {
+  const line = fc.constantFrom(
+    "",
+    "```",
+    "````",
+    "a [1]",
+    "\u2028[1]",
+    "[a](http://a.test)",
+    "| a [1] | b |",
+    "|-|-|",
+    "- `[1]`",
+  );
+  const passage = fc
+    .tuple(fc.constantFrom(["", ""], ["> ", "> "], ["- ", "  "], ["1. > ", "   > "]), fc.array(line))
+    .map(([[first, later], lines]) => first + lines.join(`\n${later}`));
+  fc.assert(
+    fc.property(passage, (text) => {
+      const markdown = `${passageMarkdown({ text })}\n\n— [1]`;
+      const nodes = flatten(parseReport(markdown, [citing(1, "a"), citing(1, "b")]));
+      expect(nodes.filter((node) => isElement(node) && node.tag === "a")).toEqual([]);
+      expect(nodes.filter((node) => typeof node === "object" && "citation" in node)).toHaveLength(1);
+      expect(nodes.at(-1)).toEqual({ citation: citing(1, "a") });
+      expect(findMarks(markdown)).toHaveLength(1);
+    }),
+    { numRuns: 1000 },
+  );
 });

@@ -34,7 +34,7 @@ itWithBrowser(
     for (const mark of await marks.all()) {
       await mark.press("Enter");
       await page.locator(".quote:focus").waitFor();
-      quotes.push(await page.locator("blockquote").innerText());
+      quotes.push(await page.locator(".quote blockquote").innerText());
       await page.keyboard.press("Escape");
       await mark.and(page.locator(":focus")).waitFor();
     }

@@ -46,7 +46,8 @@ itWithBrowser(
     }
 
     await signIn(user, ada.email);
-    for (const selector of ["h1", ".report p", ".report ol", ".sources"]) await expectText(selector);
+    for (const selector of ["h1", ".report p", ".report > ol:last-child", ".sources"])
+      await expectText(selector);
     await page.locator(".sources", { hasText: "Almanac" }).waitFor();
     await page
       .locator(".mark")

@@ -26,6 +26,16 @@ export function WebLink({ url, children }: { url: string; children: ComponentChi
   );
 }
 
+/** A source's own words, with their lines. Code and tables get a font in which their columns line up. */
+export function Verbatim({ text }: { text: string }): VNode {
+  const isLaidOut = /^[ >]*(?:```|~~~|\|)|\n(?: {2}|\t)/m.test(text);
+  return (
+    <div class={isLaidOut ? "verbatim laid-out" : "verbatim"} dir="auto">
+      {text}
+    </div>
+  );
+}
+
 export function Logo(): VNode {
   return (
     <span class="logo">

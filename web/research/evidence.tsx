@@ -2,7 +2,7 @@ import type { VNode } from "preact";
 import { useEffect, useRef } from "preact/hooks";
 import type { Citation, CitationCheck, ResearchResult } from "../../shared/contract/result.ts";
 import { formatDate, formatName, formatPlace } from "../format.ts";
-import { WebLink } from "../parts/text.tsx";
+import { Verbatim, WebLink } from "../parts/text.tsx";
 
 const CHECKS: Record<CitationCheck, string> = {
   quoted: "The claim is the source's own words.",
@@ -34,7 +34,9 @@ export function Quote({ result, citation, onClose }: QuoteProps): VNode {
           Close
         </button>
       </div>
-      <blockquote dir="auto">{citation.quote}</blockquote>
+      <blockquote>
+        <Verbatim text={citation.quote} />
+      </blockquote>
       {source && (
         <p>
           <WebLink url={source.url}>{source.title || source.url}</WebLink>

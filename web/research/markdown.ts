@@ -1,59 +1,75 @@
+import markdownIt, { type StateInline, type Token } from "markdown-it";
 import type { Citation } from "../../shared/contract/result.ts";
 
-export type Span =
-  | { kind: "text" | "code"; text: string }
-  | { kind: "link"; text: string; url: string }
-  | { kind: "mark"; citation: Citation };
-
-export interface Block {
-  kind: "heading" | "paragraph" | "note" | "bullets" | "numbers";
-  /** A list has one for each item. */
-  lines: Span[][];
+export interface ReportElement {
+  /** The name of an HTML element. It is the parser's own, and never a report's text. */
+  tag: string;
+  children: ReportNode[];
+  /** A link's address, unchecked. */
+  url?: string;
+  /** The number of an ordered list's first item. */
+  start?: number;
 }
 
-const OPENERS: [Block["kind"], RegExp][] = [
-  ["heading", /^## /],
-  ["bullets", /^- /],
-  ["numbers", /^\d+\. /],
-  ["note", /^\*|\*$/g],
-];
+export type ReportNode = string | ReportElement | { citation: Citation };
 
-const ESCAPE = /\\([!-/:-@[-`{-~])/g;
-const TOKEN = /\\.|`(?<code>[^`]+)`|\[(?<text>(?:\\.|[^\\[\]])*)\](?:\((?<url>[^\s()]*)\))?/g;
+const MARK = /\[(\d+)\](?!\()/y;
 
-/**
- * Reads the few forms that `renderReport` writes, and leaves all else as text. A general Markdown parser would
- * outweigh the rest of the console. The nth mark of a source stands for that source's nth citation.
- */
-export function parseReport(markdown: string, citations: Citation[]): Block[] {
+const parser = markdownIt({ html: false }).disable("image");
+// `WebLink` decides what is a link. One that the parser refused would be shown as its Markdown.
+parser.validateLink = (): boolean => true;
+parser.normalizeLink = (url): string => url;
+parser.inline.ruler.before("link", "mark", readMark);
+
+/** A report as a tree, with no image or raw HTML. The nth mark of a source stands for that source's nth citation. */
+export function parseReport(markdown: string, citations: Citation[]): ReportNode[] {
   const unused = [...citations];
-  const take = (mark: string): Citation | undefined => {
-    const index = unused.findIndex(({ source }) => String(source) === mark);
-    return index < 0 ? undefined : unused.splice(index, 1)[0];
-  };
-  return markdown
-    .trim()
-    .split(/\n{2,}/)
-    .map((block) => {
-      const [kind, opener] = OPENERS.find(([, pattern]) => block.search(pattern) === 0) ?? ["paragraph", ""];
-      return { kind, lines: block.split("\n").map((line) => parseLine(line.replace(opener, ""), take)) };
-    });
+  const root: ReportElement = { tag: "article", children: [] };
+  const open = [root];
+
+  function toNode({ type, tag, content, attrs }: Token): ReportNode {
+    if (type === "text") return content;
+    if (type === "softbreak") return "\n";
+    if (type === "code_inline") return { tag: "code", children: [content] };
+    if (type === "fence" || type === "code_block") return { tag: "pre", children: [content.trimEnd()] };
+    if (type === "mark") {
+      const index = unused.findIndex(({ source }) => String(source) === content);
+      const [citation] = index < 0 ? [] : unused.splice(index, 1);
+      return citation ? { citation } : `[${content}]`;
+    }
+    const { href, start } = Object.fromEntries(attrs ?? []);
+    return {
+      tag,
+      children: [],
+      ...(href !== undefined && { url: String(href) }),
+      ...(start !== undefined && { start: Number(start) }),
+    };
+  }
+
+  for (const token of parser.parse(markdown, {}).flatMap((token) => token.children ?? token)) {
+    // A tight list's paragraphs are hidden, and emphasis leaves empty text on each side.
+    if (token.hidden || (token.type === "text" && !token.content)) continue;
+    if (token.nesting < 0) {
+      open.pop();
+      continue;
+    }
+    const node = toNode(token);
+    open.at(-1)?.children.push(node);
+    if (token.nesting > 0 && isElement(node)) open.push(node);
+  }
+  return root.children;
 }
 
-function parseLine(line: string, take: (mark: string) => Citation | undefined): Span[] {
-  const spans: Span[] = [];
-  const plain = (text: string): Span[] => (text ? [{ kind: "text", text: text.replace(ESCAPE, "$1") }] : []);
-  let end = 0;
-  for (const { 0: whole, index, groups } of line.matchAll(TOKEN)) {
-    const { code, text = "", url } = groups ?? {};
-    const citation = url === undefined ? take(text) : undefined;
-    let span: Span;
-    if (code) span = { kind: "code", text: code };
-    else if (url !== undefined) span = { kind: "link", text: text.replace(ESCAPE, "$1"), url };
-    else if (citation) span = { kind: "mark", citation };
-    else continue;
-    spans.push(...plain(line.slice(end, index)), span);
-    end = index + whole.length;
-  }
-  return [...spans, ...plain(line.slice(end))];
+export function isElement(node: ReportNode | undefined): node is ReportElement {
+  return typeof node === "object" && "tag" in node;
+}
+
+/** Reads a citation mark. The parser never offers it code, a link's address or a bracket that is escaped. */
+function readMark(state: StateInline, silent: boolean): boolean {
+  MARK.lastIndex = state.pos;
+  const [mark, source = ""] = MARK.exec(state.src) ?? [];
+  if (!mark) return false;
+  if (!silent) state.push("mark", "", 0).content = source;
+  state.pos += mark.length;
+  return true;
 }

@@ -1,8 +1,8 @@
-import type { ComponentChild, VNode } from "preact";
+import { type ComponentChild, createElement, type VNode } from "preact";
 import { useMemo } from "preact/hooks";
 import type { Citation, ResearchResult } from "../../shared/contract/result.ts";
 import { WebLink } from "../parts/text.tsx";
-import { type Block, parseReport, type Span } from "./markdown.ts";
+import { isElement, parseReport, type ReportElement, type ReportNode } from "./markdown.ts";
 
 interface ReportProps {
   result: ResearchResult;
@@ -10,14 +10,21 @@ interface ReportProps {
   onSelect: (citation: Citation, mark: HTMLElement) => void;
 }
 
-export function Report({ result, selected, onSelect }: ReportProps): VNode {
-  const blocks = useMemo(() => parseReport(result.markdown, result.citations), [result]);
+/** Safari does not let the keyboard into a box just because it scrolls. */
+const KEYBOARD_SCROLLS = { tabIndex: 0 };
 
-  function showSpan(span: Span, index: number, line: Span[]): ComponentChild {
-    if (span.kind === "code") return <code>{span.text}</code>;
-    if (span.kind === "link") return <WebLink url={span.url}>{span.text || span.url}</WebLink>;
-    if (span.kind !== "mark") return line[index + 1]?.kind === "mark" ? span.text.trimEnd() : span.text;
-    const { citation } = span;
+export function Report({ result, selected, onSelect }: ReportProps): VNode {
+  const nodes = useMemo(() => parseReport(result.markdown, result.citations), [result]);
+
+  function show(node: ReportNode, index: number, siblings: ReportNode[]): ComponentChild {
+    // Only an outermost block finds its own direction: text under another `dir` would not count towards it.
+    const dir = siblings === nodes ? "auto" : undefined;
+    if (isElement(node)) return showElement(node, node.children.map(show), dir);
+    if (typeof node === "string") {
+      const next = siblings[index + 1];
+      return typeof next === "object" && "citation" in next ? node.trimEnd() : node;
+    }
+    const { citation } = node;
     return (
       <span class="unbroken">
         <button
@@ -33,24 +40,26 @@ export function Report({ result, selected, onSelect }: ReportProps): VNode {
     );
   }
 
-  function showBlock({ kind, lines }: Block): VNode {
-    const shown = lines.map((line) => line.map(showSpan));
-    if (kind === "heading") return <h2 dir="auto">{shown}</h2>;
-    if (kind === "paragraph" || kind === "note")
-      return (
-        <p class={kind} dir="auto">
-          {shown}
-        </p>
-      );
-    const List = kind === "bullets" ? "ul" : "ol";
-    return (
-      <List dir="auto">
-        {shown.map((item, index) => (
-          <li key={index}>{item}</li>
-        ))}
-      </List>
-    );
-  }
+  return <article class="report">{nodes.map(show)}</article>;
+}
 
-  return <article class="report">{blocks.map(showBlock)}</article>;
+function showElement(element: ReportElement, shown: ComponentChild[], dir?: "auto"): ComponentChild {
+  const { tag, children, url, start } = element;
+  const [first] = children;
+  if (url !== undefined) return <WebLink url={url}>{first ? shown : url}</WebLink>;
+  if (tag === "pre")
+    return (
+      <pre class="scrolls" dir="ltr" {...KEYBOARD_SCROLLS}>
+        {shown}
+      </pre>
+    );
+  if (tag === "table")
+    return (
+      <div class="scrolls" dir={dir} {...KEYBOARD_SCROLLS}>
+        <table>{shown}</table>
+      </div>
+    );
+  if (tag === "th" && !first) return <td />;
+  const isNote = tag === "p" && children.length === 1 && isElement(first) && first.tag === "em";
+  return createElement(tag, { class: isNote ? "note" : undefined, dir, start }, shown);
 }

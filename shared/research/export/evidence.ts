@@ -9,6 +9,9 @@ const CHECKS: Record<CitationCheck, string> = {
   matched: "Its words and figures appear in the passage",
 };
 
+/** Code, a table or indented lines, whose columns line up only in a fixed-width font. */
+const LAID_OUT = /^[ >]*(?:```|~~~|\|)|\n(?: {2}|\t)/m;
+
 /** Each cited source, with each of its cited passages once, and the claims and fields that rest on it. */
 export function evidenceOf(record: RunExport): Markup {
   const fields = (record.structured_citations ?? []).map((one) => ({
@@ -50,7 +53,7 @@ function passageOf(text: string, citations: Citation[]): Markup {
       ({ claim, check }) => html`<li dir="auto">${claim} <span class="facts">${CHECKS[check]}.</span></li>`,
     );
   const quotes = citations.map(({ quote }) => quote);
-  return html`<div class="passage"><blockquote dir="auto">${marked(text, quotes)}</blockquote>${claims.length > 0 && html`<ul>${claims}</ul>`}</div>\n`;
+  return html`<div class="passage"><blockquote class="${LAID_OUT.test(text) ? "laid-out" : "prose"}" dir="auto">${marked(text, quotes)}</blockquote>${claims.length > 0 && html`<ul>${claims}</ul>`}</div>\n`;
 }
 
 /** Quotes may overlap. */

@@ -1,23 +1,17 @@
 import { html, raw } from "hono/html";
-import MarkdownIt from "markdown-it";
 import type { RunExport } from "../../contract/export.ts";
 import type { FileSummary } from "../../contract/uploads.ts";
 import { detectLanguage } from "../../text/language.ts";
-import { replaceMarks } from "../report/marks.ts";
 import { toPointer } from "../structured/schema.ts";
 import { evidenceOf } from "./evidence.ts";
 import { address, type Markup, moment, table } from "./parts.ts";
+import { reportOf } from "./report.ts";
 import { STYLE } from "./style.ts";
 import { trailOf } from "./trail.ts";
-
-const markdown = new MarkdownIt().disable("image");
-// A file's address opens nothing on a reader's machine, so its link leads to the evidence.
-markdown.normalizeLink = (url): string => (/^(?:docs|uploads):/.test(url) ? "#evidence" : url);
 
 /** One file that loads nothing and runs nothing, wherever it is opened. */
 export async function toHtml(record: RunExport): Promise<string> {
   const { id, query, resolved_query: question = query, request, unreadable } = record;
-  const report = replaceMarks(record.markdown, (n) => String.raw`[\[${n}\]](#source-${n})`);
   return String(
     await html`<!doctype html>
 <html lang="${detectLanguage(question)}">
@@ -34,7 +28,7 @@ export async function toHtml(record: RunExport): Promise<string> {
 ${question !== query && html`<p class="facts">Asked as a follow-up: ${query}</p>`}
 <p class="facts">Researched ${moment(record.created_at)} · ${request.mode} mode · ${record.engine} engine · ${record.status}</p>
 <p class="facts">Run ${id} · exported ${moment(record.exported_at)} by Krawl ${record.krawl_version}</p>
-<main dir="auto">${raw(markdown.render(report))}${record.structured !== undefined && dataOf(record)}</main>
+<main dir="auto">${reportOf(record.markdown)}${record.structured !== undefined && dataOf(record)}</main>
 <section class="appendix" lang="en">
 <h2 id="evidence">Evidence</h2>
 ${evidenceOf(record)}

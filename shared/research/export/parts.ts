@@ -1,12 +1,15 @@
-import { html } from "hono/html";
+import { html, raw } from "hono/html";
 
 export type Markup = ReturnType<typeof html>;
 type Cell = Markup | string | number | null;
 
+/** Opens a box in which wide content scrolls. Safari lets the keyboard in only if it has a tab index. */
+export const SCROLLING_BOX = '<div class="scrolls" tabindex="0">';
+
 export function table(heads: string[], rows: Cell[][]): Markup {
   if (rows.length === 0) return html`<p class="facts">None.</p>`;
-  return html`<table><thead><tr>${heads.map((head) => html`<th>${head}</th>`)}</tr></thead>
-<tbody>${rows.map((row) => html`<tr>${row.map((cell) => html`<td>${cell}</td>`)}</tr>\n`)}</tbody></table>`;
+  return html`${raw(SCROLLING_BOX)}<table><thead><tr>${heads.map((head) => html`<th>${head}</th>`)}</tr></thead>
+<tbody>${rows.map((row) => html`<tr>${row.map((cell) => html`<td>${cell}</td>`)}</tr>\n`)}</tbody></table></div>`;
 }
 
 /** Timestamps are in UTC. */
