@@ -1,6 +1,5 @@
 import * as z from "zod";
 import type { Caller } from "../../shared/contract/caller.ts";
-import { KrawlError } from "../../shared/kernel/errors.ts";
 import { digestOf, parseResultId } from "../../shared/research/search/result-id.ts";
 import { splitPassages } from "../../shared/text/passages.ts";
 import type { CallOptions } from "./metered-call.ts";
@@ -31,13 +30,13 @@ export async function fetchResult(
   caller: Caller,
   given: unknown,
   options: CallOptions,
-): Promise<FetchedDocument> {
+): Promise<FetchedDocument | { error: string }> {
   const { id } = validate(fetchArguments, given, "body");
   const { url, digest } = parseResultId(id);
   if (!/^(https?|docs):/i.test(url)) throw invalidField("id", ID_ERROR);
   const call = { targets: url, options: { runtime: { max_content_chars: FETCH_LIMITS.read } } };
   const { data: item } = await scrape(services, caller, call, options);
-  if (!item?.ok) throw new KrawlError("page_unavailable", `${url} could not be read. ${item?.error}`);
+  if (!item?.ok) return { error: `${url} could not be read. ${item?.error}` };
 
   const { title, data: whole = "" } = item;
   const offset = whole.length > FETCH_LIMITS.given ? startNear(whole, { digest, url }) : 0;

@@ -1,6 +1,6 @@
 import { setMaxListeners } from "node:events";
 import type { Caller } from "../../shared/contract/caller.ts";
-import { PAID_CEILING_SHARE } from "../../shared/contract/prices.ts";
+import { paidCeilingOf } from "../../shared/contract/prices.ts";
 import type { Warning } from "../../shared/contract/result.ts";
 import { NO_USAGE, type UsageCounts } from "../../shared/contract/usage.ts";
 import { type Micros, toMicros } from "../../shared/kernel/money.ts";
@@ -38,11 +38,11 @@ export interface MeteredCall<Reply> extends CallOptions, ToolUse, Omit<Order<Rep
 const LONGEST_CALL_MS = 290 * SECOND;
 /** For storing the session, recording usage and writing the reply. */
 const CLOSING_MS = 3 * SECOND;
-const MAX_EMBEDDING_COST = toMicros(0.02);
+const MAX_EMBEDDING_USD = 0.02;
 
 /** What a call that ranks passages should ask to spend on that. */
 export function rankingBudget({ rankingModels }: Services): Micros {
-  return rankingModels ? MAX_EMBEDDING_COST : 0;
+  return rankingModels ? toMicros(MAX_EMBEDDING_USD) : 0;
 }
 
 /** Takes any payment for a search or a page tool's call, admits it, does its work and records its usage. */
@@ -55,7 +55,7 @@ export async function runMetered<Reply>(
   const timed = { ...call, endsAt: Math.min(call.endsAt, Date.now() + LONGEST_CALL_MS) };
   if (!checkout) return services.workload.accept(() => admitAndWork(services, caller, timed));
 
-  const maxMicros = Math.min(call.maxMicros, Math.floor(call.quote.priceMicros * PAID_CEILING_SHARE));
+  const maxMicros = Math.min(call.maxMicros, paidCeilingOf(call.quote.priceMicros));
   const order = { ...call, isDelivered: (reply: Reply) => call.countsOf(reply).searchCredits > 0 };
   const reply = await services.workload.accept(() =>
     payForCall(services, { checkout, order }, (payer) =>

@@ -1,7 +1,7 @@
 import type { Goods } from "../../shared/billing/x402/ports.ts";
 import type { Caller } from "../../shared/contract/caller.ts";
 import { MODES } from "../../shared/contract/modes.ts";
-import { PAID_CEILING_SHARE, priceNameOf, X402_PRICES } from "../../shared/contract/prices.ts";
+import { paidCeilingOf, priceNameOf, X402_PRICES } from "../../shared/contract/prices.ts";
 import type { ResearchRequest } from "../../shared/contract/research-request.ts";
 import type { Checkout } from "../../shared/contract/x402-wire.ts";
 import { KrawlError } from "../../shared/kernel/errors.ts";
@@ -67,7 +67,7 @@ export async function payForRun(
   };
   return {
     turn,
-    paid: { caller: bought.caller, ceilingMicros: Math.floor(priceMicros * PAID_CEILING_SHARE) },
+    paid: { caller: bought.caller, ceilingMicros: paidCeilingOf(priceMicros) },
   };
 }
 

@@ -1,6 +1,6 @@
 import { createSiteSource } from "../../shared/adapters/sources/site.ts";
 import type { Caller } from "../../shared/contract/caller.ts";
-import { X402_PRICES } from "../../shared/contract/prices.ts";
+import { paidCeilingOf, X402_PRICES } from "../../shared/contract/prices.ts";
 import type { Warning } from "../../shared/contract/result.ts";
 import { reachedSource, type SearchResponse, searchRequestSchema } from "../../shared/contract/search.ts";
 import { chooseSources, whyMissing } from "../../shared/research/evidence/choose-sources.ts";
@@ -10,7 +10,7 @@ import { searchSources } from "../../shared/research/search/search.ts";
 import { type Admitted, type CallOptions, rankingBudget, runMetered } from "./metered-call.ts";
 import { checkPaidSources } from "./payment-runs.ts";
 import type { Services } from "./services.ts";
-import { validate } from "./validation.ts";
+import { invalidField, validate } from "./validation.ts";
 
 const WARNINGS_OF_A_KIND = 12;
 
@@ -28,6 +28,7 @@ export async function search(
   const web = services.webFor(reach);
   const site = request.site === undefined ? undefined : createSiteSource(web, { url: request.site });
   const { asked, missing } = chooseSources(services.sourcesOpenTo(reach, site), request);
+  const costs = asked.map((source) => costOfAsking(source, request));
 
   async function work({ deadline: { signal }, meter, rankerFor }: Admitted): Promise<SearchResponse> {
     const warnings: Warning[] = [];
@@ -48,9 +49,14 @@ export async function search(
     ...options,
     tool: "search",
     given,
-    maxMicros: asked.reduce((sum, source) => sum + costOfAsking(source, request), rankingBudget(services)),
+    maxMicros: costs.reduce((sum, cost) => sum + cost, rankingBudget(services)),
     quote: { description: "The passages that best answer a query.", priceMicros: X402_PRICES.search },
-    checkPayable: (checkout) => checkPaidSources(services, checkout, request),
+    async checkPayable(checkout): Promise<void> {
+      await checkPaidSources(services, checkout, request);
+      const ceilingMicros = Math.min(paidCeilingOf(X402_PRICES.search), services.settings.ceilingMicros);
+      if (costs.length > 0 && costs.every((cost) => cost > ceilingMicros))
+        throw invalidField("sources", "leaves only providers that cost more than a paid search may spend");
+    },
     work,
     countsOf: (response) => ({
       sourceCount: new Set(response.results.map(({ url }) => url.split("#")[0])).size,

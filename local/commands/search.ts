@@ -1,5 +1,6 @@
 import { validate } from "../../functions/runtime/validation.ts";
 import { reachedSource, type SearchResponse, searchRequestSchema } from "../../shared/contract/search.ts";
+import { HEADING_JOINER } from "../../shared/text/passages.ts";
 import { print, tell } from "../terminal.ts";
 import { type CallTarget, callTool } from "./call-tool.ts";
 
@@ -27,12 +28,18 @@ export async function search(query: string, options: SearchOptions): Promise<voi
 function printResults(response: SearchResponse): void {
   const { results, warnings } = response;
   for (const [index, { title, heading, url, score, text }] of results.entries()) {
-    const place = heading.startsWith(title) ? heading : [title, heading].filter(Boolean).join(" > ");
     const body = text.replace(/^(?=.)/gm, "    ");
     print(
-      `${index > 0 ? "\n" : ""}${index + 1}. ${place}\n    ${url} (score ${score.toFixed(2)})\n\n${body}`,
+      `${index > 0 ? "\n" : ""}${index + 1}. ${placeOf(title, heading)}\n    ${url} (score ${score.toFixed(2)})\n\n${body}`,
     );
   }
   if (results.length === 0 && reachedSource(response)) tell("No passage matched.");
   for (const { message } of warnings) tell(`warning: ${message}`);
+}
+
+/** A passage's headings, after its document's title unless the first of them already says that. */
+function placeOf(title: string, heading: string): string {
+  const [outermost] = heading.split(HEADING_JOINER);
+  if (!outermost) return title;
+  return title.includes(outermost) ? heading : title + HEADING_JOINER + heading;
 }

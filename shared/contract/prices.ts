@@ -16,8 +16,12 @@ export const X402_PRICES = {
 
 export type PriceName = keyof typeof X402_PRICES;
 
-/** The share of its price that a paid run or call may spend on models and searches. */
-export const PAID_CEILING_SHARE = 0.5;
+const PAID_CEILING_SHARE = 0.5;
+
+/** The most that work sold at this price may spend on models and searches. */
+export function paidCeilingOf(priceMicros: Micros): Micros {
+  return Math.floor(priceMicros * PAID_CEILING_SHARE);
+}
 
 export function priceNameOf(mode: ModeName): PriceName {
   return MODES[mode].brief ? "quick" : "deep";

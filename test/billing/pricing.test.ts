@@ -25,7 +25,7 @@ describe("/pricing", () => {
         expect.objectContaining({ plan: "free", monthly_search_credits: 1234 }),
       ]),
       subscription: { monthly_usd: 20, deep_krawl_usd: 2, search_credit_usd: 0.0025 },
-      x402: { deep_usd: 5, quick_usd: 1, page_usd: 0.01 },
+      x402: { deep_usd: 5, quick_usd: 1, search_usd: 0.05, page_usd: 0.01 },
     });
     const { items } = (await newSubscriber()).subscription;
     expect(items.data.map(({ price }: any) => price.unit_amount_decimal)).toEqual(["2000", "200", "0.25"]);

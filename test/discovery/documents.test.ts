@@ -72,10 +72,10 @@ describe("/discovery/resources", () => {
       const mode = price.priceUsd === 5 ? "deep" : "quick";
       const messages = [{ role: "user", content: "Why?" }];
       const given = price.per
-        ? { [(tool ?? path).endsWith("map") ? "target" : "targets"]: url }
+        ? { [tool === "fetch" ? "id" : (tool ?? path).endsWith("map") ? "target" : "targets"]: url }
         : path.startsWith("/v1")
           ? { model: `krawl-${mode}`, messages, input: messages }
-          : { query: "Why?", ...(!tool && { mode }) };
+          : { query: "Why?", ...(path === "/research" && { mode }) };
       const body = tool
         ? { jsonrpc: "2.0", id: 1, method: "tools/call", params: { name: tool, arguments: given } }
         : given;

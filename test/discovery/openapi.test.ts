@@ -104,6 +104,7 @@ it("is true of real requests and replies, its own examples among them", async ()
   const options = { session: { session_id: "one" }, diagnostics: { include_diagnostics: true } };
   expect(await own("POST /scrape", 200, { targets: site.url, options })).toMatchObject({ ok: true });
   await own("POST /crawl", 200, { targets: [site.url, `${site.url}/gone`] });
+  await own("POST /search", 200, { query });
   await own("POST /map", 200, { target: site.url });
   await own("GET /scrape/sessions/one/artifacts/none", 404);
   await own("DELETE /scrape/sessions/one");

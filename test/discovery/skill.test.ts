@@ -56,6 +56,12 @@ describe("the skill's client", () => {
     expect(JSON.parse((await runSkill(env, "usage")).stdout)).toMatchObject({ usage: { deep_krawls: 1 } });
   });
 
+  it("searches", async () => {
+    const { url } = await startKrawl({ docs: makeFolder({ "a.txt": "Tides rise.\n\nTides fall." }) });
+    const { stdout } = await runSkill({ KRAWL_URL: url }, "search", "--limit", "1", "When do tides fall?");
+    expect(JSON.parse(stdout).results).toMatchObject([{ text: expect.stringContaining("Tides fall.") }]);
+  });
+
   it("scrapes a page", async () => {
     const site = await startLoopback(() => html("<h1>Tides</h1><p>They rise twice a day.</p>"));
     const { url } = await startKrawl({ env: { KRAWL_ALLOW_HOSTS: "127.0.0.1" } });

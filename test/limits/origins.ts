@@ -10,6 +10,7 @@ import { auditQuery } from "../../shared/contract/audit.ts";
 import { mcpUrlRequest } from "../../shared/contract/mcp-routes.ts";
 import { researchRequestSchema } from "../../shared/contract/research-request.ts";
 import { mapArguments } from "../../shared/contract/scrape-arguments.ts";
+import { searchRequestSchema } from "../../shared/contract/search.ts";
 import { keyNameRequest, linkRequest, oauthRequest } from "../../shared/contract/sign-in-routes.ts";
 import { paymentSchema } from "../../shared/contract/x402-wire.ts";
 import { toDollars } from "../../shared/kernel/money.ts";
@@ -183,6 +184,12 @@ export const ORIGINS: Record<string, (Origin | Origin[])[]> = {
     "pages/links MAX_LINK_TEXT_LENGTH",
     "write/spans MAX_ALT_LENGTH",
   ],
+
+  "POST /search: limit": [by(searchRequestSchema, (limit) => ({ query: "tides", limit }))],
+  "POST /search: Time for": ["ask-source SOURCE_TIMEOUT_MS"],
+  "POST /search: Pages": ["read-hits READ_LIMITS"],
+  "POST /search: Cost": ["metered-call MAX_EMBEDDING_USD"],
+  "POST /search: What MCP's": ["fetch-result FETCH_LIMITS"],
 
   "A scrape or crawl: Targets": ["scrape-arguments MAX_TARGETS", "scrape-arguments MAX_URL_LENGTH"],
   "A scrape or crawl: Time of a call": ["metered-call LONGEST_CALL_MS - CLOSING_MS"],

@@ -30,6 +30,7 @@ it("asks on each route what /discovery/resources says", async () => {
     "/research": { query, mode },
     "/v1/chat/completions": { model: `krawl-${mode}`, messages: [{ role: "user", content: query }] },
     "/v1/responses": { model: `krawl-${mode}`, input: query },
+    "/search": { query },
     "/scrape": { targets: krawl.url },
     "/crawl": { targets: krawl.url },
     "/map": { target: krawl.url },
@@ -105,7 +106,7 @@ describe("MCP", () => {
     const { krawl } = await startShop({ KRAWL_ALLOW_HOSTS: "127.0.0.1", KRAWL_PUBLIC_INTRANET: "true" });
     const { tools } = await (await connect(krawl.url)).client.listTools();
     const priced = tools.filter(({ _meta }) => _meta?.x402);
-    expect(priced).toHaveLength(7);
+    expect(priced).toHaveLength(9);
     for (const { name, _meta, inputSchema } of priced) {
       const [field = ""] = inputSchema.required ?? [];
       const input = { [field]: field === "query" ? query : krawl.url };

@@ -6,7 +6,7 @@ import { EXAMPLE_QUESTION } from "./operation.ts";
 /** These two are also in skills/krawl/SKILL.md, and a test holds them equal. */
 export const SKILL_HEADER = `---
 name: krawl
-description: Researches a question with Krawl and returns a report whose citations are checked against their sources, or reads web pages as markdown. Use when the user wants sourced or current information, a comparison, due diligence on a company, token or protocol, or the text of a URL.
+description: Researches a question with Krawl and returns a report whose citations are checked against their sources, finds the passages that answer a query, or reads web pages as markdown. Use when the user wants sourced or current information, a comparison, due diligence on a company, token or protocol, or the text of a URL.
 license: MIT
 ---
 
@@ -37,6 +37,10 @@ Put a key in \`KRAWL_API_KEY\`. ${publicUrl}/auth.md says how to get one, and ${
 For a quick answer, which is the reply's \`markdown\`:
 
 ${curlBlock(publicUrl, "startRun")}
+
+To get the passages that answer a question, and answer it yourself:
+
+${curlBlock(publicUrl, "search")}
 
 For a thorough report, start a run, and put the reply's \`id\` in \`ID\`:
 

@@ -11,6 +11,7 @@ export const SEARCH_TOOLS: Record<"search" | "fetch", Tool> = {
   }),
   fetch: meteredTool("Reading the document", async ({ services, caller, input }, options) => {
     const { fetchResult } = await import("../../runtime/fetch-result.ts");
-    return jsonResult(await fetchResult(services, caller, input, options));
+    const fetched = await fetchResult(services, caller, input, options);
+    return "error" in fetched ? failedResult(fetched.error) : jsonResult(fetched);
   }),
 };

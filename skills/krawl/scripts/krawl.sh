@@ -10,6 +10,7 @@ Usage: krawl.sh COMMAND
   start [OPTIONS] QUESTION      Start a run and print its id.
   get [--json] ID               Wait for a run and print its report.
   cancel ID                     Stop a run.
+  search [OPTIONS] QUERY        Print the passages that best answer it, as JSON.
   scrape URL...                 Print pages as markdown, inside JSON.
   usage                         Print this key's plan and what remains of it.
   demo-key                      Print a free key that lasts a day.
@@ -19,6 +20,7 @@ Options:
   --depth 1-100        Effort
   --sources A,B        Use only these sources, such as web, academic or docs
   --site URL           Search this site too
+  --limit 1-50         The most passages that search prints
   --session ID         Follow up on the run with this id
   --deadline SECONDS   Finish by then, with a partial report if need be
   --instructions TEXT  Wishes for the report's style
@@ -128,7 +130,7 @@ shift
 while [[ $# -gt 0 ]]; do
   [[ $1 == --*=* ]] && set -- "${1%%=*}" "${1#*=}" "${@:2}"
   case $1 in
-    --mode | --depth | --sources | --site | --session | --deadline | --instructions)
+    --mode | --depth | --sources | --site | --limit | --session | --deadline | --instructions)
       [[ $# -gt 1 ]] || fail "$1 needs a value."
       name=${1#--}
       name=${name/session/session_id}
@@ -150,7 +152,7 @@ while [[ $# -gt 0 ]]; do
 done
 
 case $command in
-  research | start)
+  research | start | search)
     [[ ${#words[@]} -gt 0 ]] || fail "$command needs a question."
     fields+="\"query\":$(quote "${words[*]}")"
     ;;
@@ -164,6 +166,7 @@ case $command in
   research | get) follow ;;
   start) reply=$(call /research --data-binary @- <<<"{$fields,\"background\":true}") && field id "$reply" ;;
   cancel) call "/research/$id/cancel" --data '' ;;
+  search) call /search --data-binary @- <<<"{$fields}" ;;
   scrape)
     [[ ${#words[@]} -gt 0 ]] || fail "scrape needs a URL."
     targets=''
