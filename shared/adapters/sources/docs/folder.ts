@@ -1,5 +1,5 @@
 import { hasCode, KrawlError } from "../../../kernel/errors.ts";
-import { type CutDocument, cutDocuments, type ParsedFile } from "./corpus.ts";
+import { type CutDocument, cutDocuments, type ParsedFile } from "./cut-documents.ts";
 import { invalidDocument } from "./document.ts";
 import { type ListedFile, type Listing, readBytes } from "./files.ts";
 import { LIMITS } from "./limits.ts";

@@ -1,5 +1,5 @@
 import type { Excerpt } from "../../../../text/passages.ts";
-import type { CutDocument } from "../corpus.ts";
+import type { CutDocument } from "../cut-documents.ts";
 import type { Document } from "../document.ts";
 import type { FileCache } from "../folder.ts";
 import type { CacheFolder } from "./cache-folder.ts";

@@ -7,13 +7,14 @@ import { createCorpus } from "../corpus.ts";
 import { type Listing, listFiles } from "../files.ts";
 import { type Contents, createFolderReader, nothingToRead, READER_URL } from "../folder.ts";
 import { createDocsSource } from "../source.ts";
-import { openCacheFolder } from "./cache-folder.ts";
+import { type CacheFolder, openCacheFolder } from "./cache-folder.ts";
 import { createBackgroundEmbedding } from "./embed.ts";
 import type { Report } from "./events.ts";
 import { fingerprintCode } from "./fingerprint.ts";
 import { PACE, type Pace } from "./pace.ts";
 import { createFileCache, type SavedDocument } from "./saved-files.ts";
 import { openSavedVectors, type SavedBatch } from "./saved-vectors.ts";
+import { VECTOR_CODE_URL } from "./vector-code.ts";
 import { versionOf, watchFiles } from "./watch.ts";
 
 export interface LiveDocsOptions {
@@ -51,18 +52,16 @@ export async function openLiveDocs(options: LiveDocsOptions): Promise<LiveDocs> 
     if (!hasFailedToSave) report({ type: "not-saved", code });
     hasFailedToSave = true;
   };
-  // A vector's key is a hash of its embedder and its text, so a change to the reader leaves it true.
-  const stamp = `${VERSION} ${FORMAT}`;
-  const savedFiles = openCacheFolder<SavedDocument[]>(indexFolder && join(indexFolder, "files"), {
-    stamp: `${stamp} ${process.version} ${indexFolder && fingerprintCode(READER_URL)}`,
-    onFailure,
-  });
+  const openFolder = <Value>(name: string, codeUrl: string): CacheFolder<Value> =>
+    openCacheFolder(indexFolder && join(indexFolder, name), {
+      stamp: `${VERSION} ${FORMAT} ${indexFolder && fingerprintCode(codeUrl)}`,
+      onFailure,
+    });
+  const savedFiles = openFolder<SavedDocument[]>("files", READER_URL);
   const read = createFolderReader(createFileCache(savedFiles));
   const contents = await read(first, (progress) => report({ type: "reading", ...progress }));
   if (contents.files.length === 0) throw nothingToRead(first, contents.skipped);
-  const saved = await openSavedVectors(
-    openCacheFolder<SavedBatch>(indexFolder && join(indexFolder, "vectors"), { stamp, onFailure }),
-  );
+  const saved = await openSavedVectors(openFolder<SavedBatch>("vectors", VECTOR_CODE_URL));
   const embedding = createBackgroundEmbedding({ models, saved, pace, report });
 
   let corpus = createCorpus([], saved.vectors);
