@@ -1,5 +1,5 @@
 import { existsSync, statSync } from "node:fs";
-import { basename, join } from "node:path";
+import { basename, join, resolve } from "node:path";
 import { Parser } from "htmlparser2";
 import {
   foldOf,
@@ -11,6 +11,7 @@ import {
 import { train } from "../scripts/extractor/train.ts";
 import { convertHtml } from "../shared/pages/convert.ts";
 import type { Model } from "../shared/pages/model/model.ts";
+import { reportManuals } from "./extract-manuals.ts";
 import type { Extractor } from "./extract-peers.ts";
 import { reportScale } from "./extract-scale.ts";
 import { score } from "./extract-score.ts";
@@ -28,8 +29,16 @@ const FOLDS = 5;
 const WARM_UP_PAGES = 20;
 const TIMED_PASSES = 3;
 
-/** `dataPath` is a folder of the benchmarks' files, or one file. `--no-peers` and `--no-folds` skip the slow parts. */
+/**
+ * `dataPath` is a folder of the benchmarks' files, or one file. `--no-peers` and `--no-folds` skip the slow parts.
+ * `--manuals FOLDER` measures how much of those manuals a scrape keeps instead.
+ */
 export async function run(dataPath: string): Promise<void> {
+  if (process.argv.includes("--manuals")) {
+    const manuals = process.argv[process.argv.indexOf("--manuals") + 1];
+    if (!manuals) throw new Error("--manuals needs the folder that the manuals were unpacked into.");
+    return reportManuals(dataPath, resolve(process.env.INIT_CWD ?? ".", manuals));
+  }
   const folder = [join(dataPath, "pages"), dataPath].find(existsSync) ?? dataPath;
   const files = statSync(folder).isDirectory()
     ? TEST_FILES.map((name) => join(folder, name)).filter(existsSync)

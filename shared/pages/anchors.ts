@@ -1,11 +1,16 @@
+import { isSection } from "./headings.ts";
 import { headingLevel, setOf } from "./tags.ts";
-import { type PageNode, textNode } from "./tree.ts";
+import { type PageNode, textNode, textOf } from "./tree.ts";
 
 /** The fragment that leads to each heading, term and table row that has one, percent-encoded. */
 export type Anchors = Map<PageNode, string>;
 
 const MAX_ANCHOR_LENGTH = 200;
 const PERMALINK_MARK = /^[\s¶#§◆🔗⚓\u200b\p{Co}]*$/u;
+/** A template's serial numbers and UUIDs, which are for its scripts and change with the page. */
+const SERIAL = /\d{6}|[\da-f]{8}-[\da-f]{4}-/;
+/** How much of a heading an id must repeat. Generators shorten long ones. */
+const SLUG_LETTERS = 12;
 const NO_TEXT = setOf("script style svg template");
 const WHOLE_PAGE = setOf("html body main");
 const TARGETS = setOf("a span");
@@ -25,13 +30,11 @@ export function findAnchors(root: PageNode): Anchors {
   }
 
   function visitTitle(element: PageNode): void {
-    // What a page's first heading opens is the page, whose wrapper has an id for its style sheet's sake.
-    const isWrapper = element.tag === "h1" && before?.tag !== "section" && !TARGETS.has(before?.tag ?? "");
-    const outer = permalinkBefore ?? (before && !isWrapper ? idOf(before) : undefined);
+    const outer = permalinkBefore ?? (before && leadsTo(before, element) ? idOf(before) : undefined);
     open = {};
     visitChildren(element);
-    note(element, element.attributes.id || (open.permalink ?? open.target ?? outer));
-    open = undefined;
+    note(element, idOf(element) ?? open.permalink ?? open.target ?? outer);
+    open = before = permalinkBefore = undefined;
   }
 
   function visitChildren(element: PageNode): void {
@@ -73,8 +76,25 @@ export function findAnchors(root: PageNode): Anchors {
   return anchors;
 }
 
+/** Whether an id was made from a heading's words. */
+export function isNamedAfter(id: string, title: string): boolean {
+  const lettersOf = (text: string): string => text.toLowerCase().replace(/\P{L}/gu, "");
+  const start = id && lettersOf(title.slice(0, MAX_ANCHOR_LENGTH)).slice(0, SLUG_LETTERS);
+  return !!start && lettersOf(id).includes(start);
+}
+
+/** Whether an element just before or around a title is there to lead to it, and not for the page's layout. */
+function leadsTo(element: PageNode, title: PageNode): boolean {
+  if (TARGETS.has(element.tag) || isSection(element)) return true;
+  return (
+    (title.tag !== "h1" && !element.attributes.class) || isNamedAfter(idOf(element) ?? "", textOf(title))
+  );
+}
+
 function idOf({ tag, attributes }: PageNode): string | undefined {
-  return attributes.id || (tag === "a" && attributes.name) || undefined;
+  const { id, name, href } = attributes;
+  if (tag === "a") return href && !href.startsWith("#") && !name ? undefined : name || id || undefined;
+  return id && !SERIAL.test(id) ? id : undefined;
 }
 
 /** The id that a link leads to, if it is on this page and the link shows only a mark or an icon. */

@@ -49,12 +49,8 @@ export function markClutter(page: Survey): Clutter[] {
     if (2 * all > size.all && 2 * (all - inLinks) > size.all - linked.all && !NAVIGATION_TAGS.has(tag))
       return undefined;
     if (pagers.has(box)) return "navigation";
-    if (
-      headingLevel(tag) ||
-      isLandmark(element) ||
-      (start <= title && title < end && !NAVIGATION_TAGS.has(tag))
-    )
-      return undefined;
+    const isTitleBlock = start <= title && title < end && 2 * inLinks < all;
+    if (headingLevel(tag) || isLandmark(element) || isTitleBlock) return undefined;
     const name = nameOf(element);
     if (NAVIGATION_TAGS.has(tag) || NAVIGATION_ROLES.has(role) || NAVIGATION_NAME.test(name)) {
       const isContents = holdsText.has(parent) && (role === "doc-toc" || CONTENTS_NAME.test(name));

@@ -105,5 +105,7 @@ function isBox(box: Summary, before: Summary | undefined, after: Summary | undef
   if (box.heading?.tag === "h1" || tag === "body" || tag === "main" || tag === "article") return false;
   if (isBoxed(box.element) && (before || box.length <= MAX_BOX_LENGTH)) return true;
   if (!before || !after || before.isOpened || after.heading || after.element.tag === "footer") return false;
+  // A heading with an id is there to be linked to, as a section's is.
+  if (box.heading?.attributes.id) return false;
   return box.isFinished && box.length <= MAX_BOX_LENGTH && !isSection(box.element);
 }

@@ -1,4 +1,4 @@
-import type { Anchors } from "./anchors.ts";
+import { type Anchors, isNamedAfter } from "./anchors.ts";
 import type { Box } from "./blocks.ts";
 import { type Clutter, isLandmark, isMain } from "./clutter.ts";
 import { isBoxed } from "./headings.ts";
@@ -15,12 +15,12 @@ export interface MarkedPage {
   clutter: Clutter[];
 }
 
+type Range = Pick<Box, "start" | "end">;
+
 /** The main content is where this much of the model's choice is. */
 const CORE_SHARE = 0.9;
 /** Any one of these marks a document. A shop's or a newspaper's page has about a hundred kinds of `<div>`. */
 const DOCUMENT = { kindsOfDivision: 30, codeShare: 0.1, namedHeadingShare: 0.6 };
-/** How much of a heading its anchor must repeat. Generators shorten long ones. */
-const SLUG_LETTERS = 12;
 const CODE_TAGS = setOf("pre code tt var");
 const WIDGET_TAGS = setOf("div figure form header");
 
@@ -34,7 +34,7 @@ export function fillRegion(marked: MarkedPage, picked: boolean[]): boolean[] {
   const own = new Totals(rows, (row) => (picked[row] && clutter[row] !== "navigation" ? size.of(row) : 0));
   const core = coreOf(boxes, own, CORE_SHARE);
   const whole = widen(marked, core);
-  const isText = ({ start, end }: Box, row: number): boolean => start <= row && row < end && !clutter[row];
+  const isText = ({ start, end }: Range, row: number): boolean => start <= row && row < end && !clutter[row];
   if (isDocument(marked, whole)) {
     return picked.map((isPicked, row) => isText(whole, row) || (isPicked && clutter[row] !== "navigation"));
   }
@@ -50,29 +50,35 @@ function isWidget(element: PageNode): boolean {
 }
 
 /** The landmark around the core, or else the least element that holds it, its title and the sections that follow. */
-function widen({ page, anchors, clutter }: MarkedPage, core: Box): Box {
-  const { rows, blocks, boxes } = page;
+function widen({ page, anchors, clutter }: MarkedPage, core: Box): Range {
+  const { rows, blocks, boxes, size, linked } = page;
+  // Its sum over some blocks is positive if they are mostly links.
+  const linkLead = new Totals(rows, (row) => (clutter[row] ? 0 : 2 * linked.of(row) - size.of(row)));
   // A heading that only links elsewhere is the site's name or a teaser.
   const levels = blocks.map(({ tag, text, linked, jumping }, row) =>
     clutter[row] || linked - jumping > 0.9 * text.length ? 0 : headingLevel(tag),
   );
-  const top = levels.lastIndexOf(1, core.end - 1);
-  const title = top >= 0 ? top : levels.findIndex(Boolean);
+  const before = levels.slice(0, core.end);
+  const title = before.includes(1) ? before.indexOf(1) : before.findIndex(Boolean);
   const anchored = new Set(boxes.filter(({ element }) => anchors.has(element)).map(({ start }) => start));
   const sections = new Totals(rows, (row) => Number(!!levels[row] && anchored.has(row)));
 
-  let titled: Box | undefined;
+  let least: Box | undefined;
   let box = core;
   for (; box.parent; box = box.parent) {
     const hasTitle = box.start <= title && title < box.end;
     if (isMain(box.element) || (hasTitle && isLandmark(box.element))) return box;
-    if (hasTitle && !sections.between(box.end, rows)) titled ??= box;
+    // With no title to go by, the text ends where the links begin.
+    const isWhole = title < 0 ? linkLead.within(box.parent) > linkLead.within(box) : hasTitle;
+    if (isWhole && !sections.between(box.end, rows)) least ??= box;
   }
-  return titled ?? box;
+  const { start, end } = least ?? box;
+  const hasMenus = levels[title] === 1 && start < title && linkLead.between(start, title) > 0;
+  return { start: hasMenus ? title : start, end };
 }
 
 /** Whether it is a manual, a wiki's page or the like: it has little layout, or code, or headings made to be linked to. */
-function isDocument({ page, anchors, clutter }: MarkedPage, region: Box): boolean {
+function isDocument({ page, anchors, clutter }: MarkedPage, region: Range): boolean {
   const kinds = new Set<string | undefined>();
   const code = new Set<number>();
   let [headings, named] = [0, 0];
@@ -83,18 +89,11 @@ function isDocument({ page, anchors, clutter }: MarkedPage, region: Box): boolea
     if (CODE_TAGS.has(tag) || (tag === "dt" && anchors.has(element))) code.add(start);
     if (headingLevel(tag) < 2) continue;
     headings++;
-    if (isNamedAfter(anchors.get(element), page.blocks[start]?.text)) named++;
+    if (isNamedAfter(decodeURIComponent(anchors.get(element) ?? ""), page.blocks[start]?.text ?? "")) named++;
   }
   return (
     (kinds.size <= DOCUMENT.kindsOfDivision && !isArticle(page.metadata)) ||
     code.size >= Math.max(2, DOCUMENT.codeShare * (region.end - region.start)) ||
     named >= Math.max(2, DOCUMENT.namedHeadingShare * headings)
   );
-}
-
-function isNamedAfter(anchor: string | undefined, title = ""): boolean {
-  if (!anchor) return false;
-  const lettersOf = (text: string): string => text.toLowerCase().replace(/\P{L}/gu, "");
-  const start = lettersOf(title).slice(0, SLUG_LETTERS);
-  return !!start && lettersOf(decodeURIComponent(anchor)).includes(start);
 }

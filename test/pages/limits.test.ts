@@ -12,7 +12,7 @@ it("refuses over a million elements", () => {
 });
 
 it.each(["markdown", "text", "cleaned_html"] as const)("writes the deepest page allowed as %s", (format) => {
-  for (const tags of ["<blockquote><b>", "<ul><li>"]) {
+  for (const tags of ["<blockquote><b>", "<ul><li>", "<dl><dd>", "<section><h2>"]) {
     const { data } = convert(`${tags.repeat(499)}deep`, { format });
     expect(data).toContain("deep");
   }
@@ -27,6 +27,8 @@ it.each([
   ["spans", `<table>${"<tr><td colspan=99999 rowspan=0>cell<td>b".repeat(2000)}`],
   ["one wide row", `<table><tr>${"<td>a".repeat(2000)}${"<tr><td>b".repeat(2000)}`],
   ["indents", `${"<ul><li>".repeat(400)}${"<p>a".repeat(5000)}`],
+  ["definitions", `${"<dl><dt>a<dd>".repeat(400)}${"<p>a".repeat(5000)}`],
+  ["a long anchor", `<section id=${"a".repeat(5000)}>${"<h2>a</h2>".repeat(2000)}`],
   ["a long base", `<base href=/${"a".repeat(1900)}/>${"<p><a href=b>c</a>".repeat(5000)}`],
 ])("does not let %s blow up the output", (_, html) => {
   expect(convert(html, { mainContent: false }).data.length).toBeLessThan(25 * html.length);

@@ -1,15 +1,11 @@
 import { describe, expect, it } from "vitest";
-import { asHtml, convert, FURNITURE, framed, markdown, paragraphs } from "./pages.ts";
+import { asHtml, convert, FURNITURE, framed, markdown, paragraphs, styled } from "./pages.ts";
 
 function expectContent(html: string, wanted: string[]) {
   const { data } = convert(html);
   expect(wanted.filter((text) => !data.includes(text))).toEqual([]);
   expect(data).not.toMatch(FURNITURE);
 }
-
-/** Enough classes that the page is not a plain one, so the model decides. */
-const styled = (content: string) =>
-  `<div class=page><div class=row><div class=column><div class=inner><div class=text>${content}${"</div>".repeat(5)}`;
 
 describe("a page of full size", () => {
   it.each(["en", "zh", "ru"] as const)("keeps an article in %s, and nothing around it", (language) => {

@@ -17,6 +17,7 @@ const PIECES = [
   "<b>",
   "](x)",
   "]: x",
+  "{#x}",
   "http://x.test",
 ];
 const text = fc
@@ -42,6 +43,7 @@ const { block } = fc.letrec<{ inline: string; block: string }>((tie) => ({
     wrapped(["pre"], text),
     wrapped(["table"], wrapped(["tr"], wrapped(["td", "th"], tie("inline")))),
     wrapped(["blockquote"], tie("block")),
+    wrapped(["dl"], fc.oneof(wrapped(["dt"], tie("inline")), wrapped(["dd"], tie("block")))),
     wrapped(["ul", "ol", "ol start=7"], wrapped(["li"], tie("block"))),
   ),
 }));

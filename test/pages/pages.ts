@@ -64,3 +64,7 @@ export function framed(content: string, head = "<title>Harbour news</title>") {
     <aside><h3>Most read</h3>${menu("Regatta moves to June,New lifeboat is named,Fuel dock reopens")}</aside>
     <footer>${menu("Privacy,Terms")}<p>© 2026 Harbour News. All rights reserved.</p></footer></body></html>`;
 }
+
+/** Enough classes that the page is not a plain one, so the model decides. */
+export const styled = (content: string) =>
+  `<div class=page><div class=row><div class=column><div class=inner><div class=text>${content}${"</div>".repeat(5)}`;

@@ -95,7 +95,8 @@ export function writeFlow(root: PageNode, options: WriteOptions): string {
     else if (tag === "pre") {
       const code = codeOf(element);
       add(code && style !== "text" ? fence(code, languageOf(element, ancestors.slice(-2).reverse())) : code);
-    } else if (tag === "li" && canNest) writeItem(nested(element, place), place.list);
+    } else if (tag === "li" && canNest && !opensSection(element))
+      writeItem(nested(element, place), place.list);
     else if (tag === "blockquote" && canNest && style === "markdown") {
       const text = nested(element, place);
       add(text && `> ${text}`.replace(/\n(.?)/g, (_, first) => (first ? `\n> ${first}` : "\n>")));
@@ -106,6 +107,13 @@ export function writeFlow(root: PageNode, options: WriteOptions): string {
     else if (tag === "hr") add(style === "markdown" && parts.length > 0 ? "---" : "");
     else if (isDataTable(element)) writeTable(element, place);
     else visitChildren(element, place);
+  }
+
+  /** Some manuals lay their sections out as the items of a list. */
+  function opensSection(element: PageNode): boolean {
+    if (headingLevel(element.tag)) return anchors.has(element);
+    const first = element.children.find(({ text, children }) => children.length > 0 || text.trim());
+    return !!first && first.tag !== "ul" && first.tag !== "ol" && opensSection(first);
   }
 
   function writeHeading(heading: PageNode, { look }: Place): void {
@@ -152,7 +160,11 @@ export function writeFlow(root: PageNode, options: WriteOptions): string {
   }
 
   function outlineTerms(terms: PageNode[], { look }: Place): string {
-    const texts = terms.map((term) => writeSpans(spansOf(term, look, options), options));
+    const texts = terms.map((term) => {
+      const own = spansOf(term, look, options);
+      const linksToItself = anchors.has(term) && own.some(({ href }) => href === `#${anchors.get(term)}`);
+      return writeSpans(own, options, linksToItself ? false : undefined);
+    });
     const line = texts.filter(Boolean).join(", ");
     const anchor = terms.map((term) => anchors.get(term)).find(Boolean);
     return withAnchor(BLOCK_START.test(line) ? codeSpan(line) : line, anchor, options);

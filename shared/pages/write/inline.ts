@@ -100,7 +100,7 @@ export function markdownLine(spans: Span[], target: (href: string) => string | u
     // In a link at the start of a line, `]:` would make a link definition, even within code.
     else if (mark === "`" && !touches && !(url && text.includes("]:"))) emit(codeSpan(text));
     else if (mark && mark !== "`" && !touches && canEmphasise(previous?.text, text, next?.text)) {
-      emit(mark + escapeText(text) + mark);
+      emit(mark + escapeText(text).replace(/^~/, "\\~") + mark);
     } else plain += text;
     if (url && href !== next?.href) emit(`](${escapeUrl(url)})`);
   }
