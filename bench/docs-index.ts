@@ -56,10 +56,12 @@ async function firstStart(server: BenchServer): Promise<Figures> {
 }
 
 async function restart(server: BenchServer): Promise<Figures> {
+  const { cpuMs } = await server.usage();
   const searchMs = await timed(() => search(server, QUERY));
   const indexedMs = await timed(server.untilIndexed);
   return {
     "Restart: listening, ms": server.readyMs,
+    "Restart: listening, CPU ms": cpuMs,
     "Restart: first search answered, ms": server.readyMs + searchMs,
     "Restart: fully indexed, ms": server.readyMs + searchMs + indexedMs,
     "Restart: peak memory, MB": server.peakMegabytes() ?? Number.NaN,
@@ -70,6 +72,8 @@ async function restart(server: BenchServer): Promise<Figures> {
 async function change(server: BenchServer, docs: string): Promise<Figures> {
   await server.untilIndexed();
   await search(server, QUERY);
+  // The first scrape loads its modules, which is not the index's doing.
+  await hasNewFile(server);
   const before = await server.usage();
   await sleep(IDLE_MS);
   const idleCpuMs = (await server.usage()).cpuMs - before.cpuMs;
@@ -80,8 +84,7 @@ async function change(server: BenchServer, docs: string): Promise<Figures> {
   for (let isFound = false; !isFound; await sleep(POLL_MS)) {
     if (performance.now() - startedAt > NOTICE_TIMEOUT_MS) throw new Error("The new file was never indexed.");
     const replyMs = await timed(async () => {
-      const reply = await post(server, "/scrape", { targets: [`docs:///${NEW_FILE.name}`] });
-      isFound = (await reply.text()).includes("quillwort harbour");
+      isFound = await hasNewFile(server);
     });
     slowestMs = Math.max(slowestMs, replyMs);
   }
@@ -103,6 +106,11 @@ async function search(server: BenchServer, query: string): Promise<void> {
   const response = await post(server, "/search", { query });
   const text = await response.text();
   if (!response.ok) throw new Error(`A search got HTTP ${response.status}: ${text}`);
+}
+
+async function hasNewFile(server: BenchServer): Promise<boolean> {
+  const reply = await post(server, "/scrape", { targets: [`docs:///${NEW_FILE.name}`] });
+  return (await reply.text()).includes("quillwort harbour");
 }
 
 async function timed(work: () => Promise<unknown>): Promise<number> {

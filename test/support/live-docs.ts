@@ -16,7 +16,7 @@ export async function hitsOf(source: Pick<Source, "search">, text: string, model
   const { signal } = new AbortController();
   const ranker = createRanker({ models, signal });
   const query = { text, subjects: [], language: "en", limit: 5, includeDomains: [], excludeDomains: [] };
-  return (await source.search({ ...query, ranker, rerank: false }, signal)).hits;
+  return (await source.search({ ...query, ranker, rerank: models !== undefined }, signal)).hits;
 }
 
 /** A server's `docs` source, at a quick pace, until the test ends. */
@@ -49,7 +49,7 @@ function vectorOf(id: string, text: string) {
   return Float32Array.from(bytes, (byte) => byte / Math.hypot(...bytes));
 }
 
-/** Models whose embedder records its passages. Its `gate` is awaited before each call, with the signal. */
+/** Models whose embedder records its passages. `gate` is awaited before each call of either. */
 export function countingModels(id = "counting") {
   const state = { embedded: [] as string[], isAvailable: true, gate: async (_signal: AbortSignal) => {} };
   const models: RankingModels = {
@@ -65,7 +65,10 @@ export function countingModels(id = "counting") {
         },
       };
     },
-    reranker: async () => ({ id, score: async (_query, texts) => texts.map(() => 0) }),
+    reranker: async () => ({
+      id,
+      score: (_query, texts, { signal }) => state.gate(signal).then(() => texts.map(() => 0)),
+    }),
   };
   return Object.assign(state, { models });
 }

@@ -8,7 +8,7 @@ import { loadDocsSource } from "../../../shared/adapters/sources/docs/source.ts"
 import { MINUTE } from "../../../shared/kernel/time.ts";
 import { parseFile } from "../../support/documents.ts";
 import { makeFolder } from "../../support/folder.ts";
-import { countingModels, hitsOf } from "../../support/live-docs.ts";
+import { countingModels, hitsOf, longFile } from "../../support/live-docs.ts";
 import { startLoopback } from "../../support/loopback.ts";
 import { makePdf } from "../../support/pdf.ts";
 
@@ -126,7 +126,8 @@ describe("a bucket", () => {
   it("embeds only what is new after it changes", async () => {
     vi.useFakeTimers({ toFake: ["Date"] });
     onTestFinished(() => void vi.useRealTimers());
-    const files: Record<string, string> = { "guide.md": GUIDE };
+    // A handful of passages would go straight to the cross-encoder.
+    const files: Record<string, string> = { "guide.md": GUIDE, "berths.md": longFile(40) };
     const [docs, { models, embedded }] = [await startBucket(files), countingModels()];
     await hitsOf(docs, "Where is the diesel sold?", models);
     expect(embedded.splice(0).join()).toContain("Diesel is sold.");

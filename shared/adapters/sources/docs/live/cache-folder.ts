@@ -1,4 +1,5 @@
 import { createHash } from "node:crypto";
+import { readFileSync } from "node:fs";
 import { readdir, rm } from "node:fs/promises";
 import { basename, dirname, join } from "node:path";
 import { deserialize, serialize } from "node:v8";
@@ -51,7 +52,8 @@ export function openCacheFolder<Value>(
     names,
     async get(name): Promise<Value | undefined> {
       try {
-        const bytes = (await blobs.getBytes(folder, name)) ?? new Uint8Array();
+        // A start reads thousands of small files, and an asynchronous read of each takes four trips to another thread.
+        const bytes = readFileSync(join(path, name));
         const body = bytes.subarray(CHECKSUM_BYTES);
         return checksum(name, body).equals(bytes.subarray(0, CHECKSUM_BYTES)) ? deserialize(body) : undefined;
       } catch {
