@@ -119,7 +119,7 @@ function run(
   return metered(services, caller, {
     ...plan,
     ...options,
-    maxMicros: picksPassages(plan) ? rankingBudget(services) : 0,
+    maxMicros: plan.tool === "scrape" && picksPassages(plan) ? rankingBudget(services) : 0,
     work: (admitted) => runPlan(pageServices(services, admitted), plan, admitted.deadline),
   });
 }

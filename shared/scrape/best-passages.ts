@@ -20,8 +20,7 @@ export async function keepBestPassages<Page extends Presented>(
   const { title, content, warnings } = page;
   const { query = "", format } = plan.view;
   if (!picksPassages(plan) || typeof content !== "string" || !content) return page;
-  // The cross-encoder would take longer over a crawl's pages than reading them does.
-  const options = { ranker, limit: BEST_PASSAGES, rerank: plan.tool === "scrape" };
+  const options = { ranker, limit: BEST_PASSAGES, rerank: true };
   const best = await createPassageIndex([{ title, passages: splitPassages(content) }]).search(query, options);
   if (best.length === 0)
     return { ...page, content: "", warnings: [...warnings, "No passage matched the query."] };

@@ -1,6 +1,6 @@
 import type { Warning } from "../contract/result.ts";
 import type { Envelope } from "../contract/scrape-envelope.ts";
-import type { Ranker } from "../retrieval/ranker.ts";
+import { createRanker, type Ranker } from "../retrieval/ranker.ts";
 import { keepArtifacts } from "./artifacts.ts";
 import { picksPassages } from "./best-passages.ts";
 import { buildEnvelope } from "./envelope.ts";
@@ -43,7 +43,11 @@ export async function runPlan(services: PageServices, plan: Plan, deadline: Dead
     ...deadline,
   });
   const rankingWarnings = new Set<string>();
-  const ranker = services.rankerFor(({ message }) => rankingWarnings.add(message));
+  // The models would take longer over a crawl's pages than reading them does.
+  const ranker =
+    plan.tool === "crawl"
+      ? createRanker({ models: undefined, signal: deadline.signal })
+      : services.rankerFor(({ message }) => rankingWarnings.add(message));
   const reader = { ...services, plan, persist, ranker, state: session?.state };
   const read = await (traversal.mode === "list"
     ? readList(reader, traversal, deadline.signal)

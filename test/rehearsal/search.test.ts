@@ -3,19 +3,20 @@ import { expect, it } from "vitest";
 import { callTool, connect } from "../mcp/support.ts";
 import { searchTools } from "../search/support.ts";
 import { TIDES_QUESTION } from "../support/fixtures.ts";
-import { json } from "../support/keys.ts";
+import { json, withNewKey } from "../support/keys.ts";
 import { pageTools } from "../support/pages.ts";
 import { rehearse } from "./cloud/rehearse.ts";
 
 it("searches the web through the gateway and through MCP, with no execution", async () => {
   const stack = await rehearse();
-  const { results } = await searchTools(stack).search({ query: TIDES_QUESTION });
+  const holder = await withNewKey(stack, "free", stack.secret("AdminKeySecretArn"));
+  const { results } = await searchTools(holder).search({ query: TIDES_QUESTION });
   expect(results[0]?.text).toContain("after the new moon");
 
-  const client = await connect("http", stack);
+  const client = await connect("http", holder);
   const [{ id }] = (await callTool(client, "search", { query: TIDES_QUESTION })).structuredContent.results;
   expect((await callTool(client, "fetch", { id })).structuredContent.text).toContain("after the new moon");
-  expect((await json(stack.request("/usage"))).usage.search_credits).toBe(3);
+  expect((await json(holder.request("/usage"))).usage.search_credits).toBe(3);
   expect([stack.executions, stack.problems]).toEqual([[], []]);
 });
 

@@ -8,10 +8,17 @@ import { fakeModels, manualFolder, searchTools } from "./support.ts";
 
 const query = TIDES_QUESTION;
 
+/** It has more passages than the reranker reads, so that embeddings must choose among them. */
+const LOG = Array.from({ length: 80 }, (_, day) =>
+  day === 70
+    ? "Paraffin is stocked by the chandler."
+    : `Keeper ${day} counted ${day * 7} gulls on rock ${day * 3}.`,
+).join("\n\n");
+
 async function start(env: Record<string, string> = {}) {
   const brave = await startBrave();
   const krawl = await startKrawl({
-    docs: manualFolder(),
+    docs: manualFolder({ "log.md": LOG }),
     env: {
       ...brave.env,
       KRAWL_SOURCES: "brave,docs,site",
@@ -78,27 +85,24 @@ it("stops strangers at the daily cap, where a scrape's query still ranks by word
     error_code: "DAILY_CAP_REACHED",
   });
 
-  const { models, embed } = fakeModels({ answer: "Diesel", costMicros: 100 });
+  const { models, embed } = fakeModels({ answer: "Paraffin", costMicros: 100 });
   krawl.services.rankingModels = models;
-  const { data } = await pageTools(stranger).scrape("docs:///guide/harbour.html", {
-    extraction: { query: "diesel" },
+  const { data } = await pageTools(stranger).scrape("docs:///log.md", {
+    extraction: { query: "paraffin" },
   });
-  expect([data.data, embed.mock.calls]).toEqual([expect.stringMatching(/^## .*Fuel\n\nDiesel/), []]);
+  expect([data.data, embed.mock.calls]).toEqual([expect.stringMatching(/^Paraffin/), []]);
 });
 
 it.each([
-  ["/search", { query: "Where can I refuel?", sources: "docs" }],
-  [
-    "/scrape",
-    { targets: "docs:///guide/harbour.html", options: { extraction: { query: "Where can I refuel?" } } },
-  ],
+  ["/search", { query: "Who sells lamp oil?", sources: "docs" }],
+  ["/scrape", { targets: "docs:///log.md", options: { extraction: { query: "Who sells lamp oil?" } } }],
 ])("finds by meaning in %s, and counts what the embeddings cost", async (path, body) => {
   const { krawl } = await start();
-  const { models, embed } = fakeModels({ answer: "Diesel", costMicros: 1000 });
+  const { models, embed } = fakeModels({ answer: "Paraffin", costMicros: 1000 });
   krawl.services.rankingModels = models;
   const holder = await withNewKey(krawl);
   const reply = await json(holder.request(path, { method: "POST", body: JSON.stringify(body) }));
-  expect(reply.results?.[0]?.text ?? reply.data?.data).toMatch(/^(## .*\n\n)?Diesel/);
+  expect(reply.results?.[0]?.text ?? reply.data?.data).toMatch(/^Paraffin/);
   expect(await usageOf(holder)).toMatchObject({
     search_credits: 1,
     cost_usd: embed.mock.calls.length / 1000,

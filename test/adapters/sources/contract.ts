@@ -2,6 +2,7 @@ import { describe, expect, it } from "vitest";
 import type { SourceName } from "../../../shared/contract/sources.ts";
 import { KrawlError } from "../../../shared/kernel/errors.ts";
 import type { SearchQuery, Source } from "../../../shared/research/source.ts";
+import { createRanker } from "../../../shared/retrieval/ranker.ts";
 import { startLoopback } from "../../support/loopback.ts";
 
 export interface SourceContract {
@@ -15,7 +16,17 @@ export interface SourceContract {
 }
 
 export function searchQuery(query: Partial<SearchQuery> & { text: string }): SearchQuery {
-  return { subjects: [], language: "en", limit: 5, includeDomains: [], excludeDomains: [], ...query };
+  const ranker = createRanker({ models: undefined, signal: new AbortController().signal });
+  return {
+    ranker,
+    rerank: false,
+    subjects: [],
+    language: "en",
+    limit: 5,
+    includeDomains: [],
+    excludeDomains: [],
+    ...query,
+  };
 }
 
 export function search(source: Source, query: Partial<SearchQuery> & { text: string }) {
