@@ -1,6 +1,7 @@
 import type { ITable } from "aws-cdk-lib/aws-dynamodb";
 import { PolicyStatement } from "aws-cdk-lib/aws-iam";
 import type { IKey } from "aws-cdk-lib/aws-kms";
+import type { ILayerVersion } from "aws-cdk-lib/aws-lambda";
 import type { IBucket } from "aws-cdk-lib/aws-s3";
 import { Stack } from "aws-cdk-lib/core";
 
@@ -8,6 +9,9 @@ import { Stack } from "aws-cdk-lib/core";
 export interface Access {
   settings?: Record<string, string>;
   statements?: PolicyStatement[];
+  layers?: ILayerVersion[];
+  /** The least memory that the function must have. */
+  memoryMb?: number;
 }
 
 export function allow(

@@ -1,9 +1,9 @@
 import { cpSync } from "node:fs";
 import { createRequire } from "node:module";
 import { dirname, extname, join } from "node:path";
-import { fileURLToPath } from "node:url";
+import { fileURLToPath, pathToFileURL } from "node:url";
 import { Code } from "aws-cdk-lib/aws-lambda";
-import { AssetHashType, type AssetOptions, DockerImage } from "aws-cdk-lib/core";
+import { AssetHashType, type AssetOptions, type BundlingOptions, DockerImage } from "aws-cdk-lib/core";
 import { buildSync, type Metafile } from "esbuild";
 import { saveConsole } from "../web/bundle.ts";
 
@@ -16,11 +16,18 @@ export const HANDLER = "index.handler";
 /** Playwright reads its own files as it runs, so it is copied whole. */
 const PLAYWRIGHT = "playwright-core";
 
-/** Bundles a module under functions/ into `outdir`, as index.mjs and the chunks that it loads on demand. */
-function bundle(module: string, outdir: string): Metafile {
+const RANKING_WORKER = "shared/adapters/ranking/ranking-worker";
+
+/** What a function needs of onnxruntime-node, which has binaries for every system. */
+const ONNX_RUNTIME_PARTS = ["package.json", "dist", "bin/napi-v6/linux/arm64"];
+
+const resolveFrom = (importer: string, name: string): string => createRequire(importer).resolve(name);
+
+/** Bundles a module into `outdir`, as `name`.mjs and the chunks that it loads on demand. */
+function bundle(module: string, outdir: string, name = "index"): Metafile {
   return buildSync({
     absWorkingDir: ROOT,
-    entryPoints: { index: `./functions/${module}${EXTENSION}` },
+    entryPoints: { [name]: `./${module}${EXTENSION}` },
     outdir,
     outExtension: { ".js": ".mjs" },
     bundle: true,
@@ -44,7 +51,10 @@ function bundle(module: string, outdir: string): Metafile {
 }
 
 export function bundleFunction(folder: string, outdir: string): Metafile {
-  const metafile = bundle(`${folder}/lambda`, outdir);
+  const metafile = bundle(`functions/${folder}/lambda`, outdir);
+  // Like the prompts, the worker is found beside the chunk that starts it.
+  if (Object.keys(metafile.inputs).some((input) => input.includes("ranking/worker-process")))
+    bundle(RANKING_WORKER, outdir, "ranking-worker");
   // Read relative to whichever chunk asks for them, so every chunk must stay in this one folder.
   cpSync(join(ROOT, "shared/research/model/prompts"), join(outdir, "prompts"), { recursive: true });
   if (folder === "account") saveConsole(outdir);
@@ -61,28 +71,51 @@ export function functionCode(folder: string): Code {
 /** All that the crawler's Dockerfile needs. */
 export function crawlerSource(): AssetOptions & { directory: string } {
   const directory = join(ROOT, "functions/crawler");
-  const playwright = dirname(createRequire(import.meta.url).resolve(`${PLAYWRIGHT}/package.json`));
+  const playwright = dirname(resolveFrom(import.meta.url, `${PLAYWRIGHT}/package.json`));
   return {
     directory,
     ...builtBy((outdir) => {
-      bundle("crawler/main", outdir);
+      bundle("functions/crawler/main", outdir);
       cpSync(join(directory, "Dockerfile"), join(outdir, "Dockerfile"));
       cpSync(playwright, join(outdir, "node_modules", PLAYWRIGHT), { recursive: true });
     }),
   };
 }
 
+/** ONNX Runtime for Lambda's processors, laid out as a layer. */
+export function onnxRuntimeLayer(): AssetOptions {
+  return builtBy((outdir) => {
+    const manifest = resolveFrom(import.meta.url, "onnxruntime-node/package.json");
+    const modules = join(outdir, "nodejs/node_modules");
+    for (const part of ONNX_RUNTIME_PARTS)
+      cpSync(join(dirname(manifest), part), join(modules, "onnxruntime-node", part), { recursive: true });
+    // Its CommonJS build is a folder with a package.json of its own, and an index.js.
+    cpSync(dirname(resolveFrom(manifest, "onnxruntime-common")), join(modules, "onnxruntime-common"), {
+      recursive: true,
+    });
+  });
+}
+
+/** The arguments with which Node runs the `krawl` command. */
+export function krawlCommand(): string[] {
+  const loader =
+    EXTENSION === ".ts" ? ["--import", pathToFileURL(resolveFrom(import.meta.url, "tsx")).href] : [];
+  return [...loader, join(ROOT, `local/main${EXTENSION}`)];
+}
+
 function builtBy(build: (outdir: string) => void): AssetOptions {
+  return { assetHashType: AssetHashType.OUTPUT, bundling: localBundling(build) };
+}
+
+/** Has CDK call `build` to fill an asset's folder, with no Docker. */
+export function localBundling(build: (outdir: string) => void): BundlingOptions {
   return {
-    assetHashType: AssetHashType.OUTPUT,
-    bundling: {
-      // CDK requires an image, and turns to it only when local bundling declines. Ours succeeds or throws.
-      image: DockerImage.fromRegistry("never-used"),
-      local: {
-        tryBundle(outdir): boolean {
-          build(outdir);
-          return true;
-        },
+    // CDK requires an image, and turns to it only when local bundling declines. Ours succeeds or throws.
+    image: DockerImage.fromRegistry("never-used"),
+    local: {
+      tryBundle(outdir): boolean {
+        build(outdir);
+        return true;
       },
     },
   };

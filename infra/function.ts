@@ -43,7 +43,11 @@ export class KrawlFunction extends Construct {
 
   constructor(scope: Construct, id: string, props: KrawlFunctionProps) {
     super(scope, id);
-    const access = [...props.access, { statements: allowLogKey(props.logs) }, props.network?.attach() ?? {}];
+    const access: Access[] = [
+      ...props.access,
+      { statements: allowLogKey(props.logs) },
+      props.network?.attach() ?? {},
+    ];
     this.logGroup = createLogGroup(this, props.logs);
 
     const role = new Role(this, "Role", { assumedBy: new ServicePrincipal("lambda.amazonaws.com") });
@@ -65,7 +69,8 @@ export class KrawlFunction extends Construct {
       handler: HANDLER,
       runtime: Runtime.NODEJS_24_X,
       architecture: Architecture.ARM_64,
-      memorySize: props.memoryMb,
+      memorySize: Math.max(props.memoryMb, ...access.map(({ memoryMb = 0 }) => memoryMb)),
+      layers: access.flatMap(({ layers = [] }) => layers),
       timeout: props.timeout,
       role,
       logGroup: this.logGroup,
@@ -81,7 +86,7 @@ export class KrawlFunction extends Construct {
 function checkSize(id: string, environment: Record<string, string>): void {
   const filledIn = Object.entries(environment).map(([name, value]) => [
     name,
-    Token.isUnresolved(value) ? "x".repeat(UNRESOLVED_BYTES) : value,
+    Token.isUnresolved(value) ? "x".repeat(Math.max(UNRESOLVED_BYTES, value.length)) : value,
   ]);
   const excess = Buffer.byteLength(JSON.stringify(Object.fromEntries(filledIn))) - MAX_ENVIRONMENT_BYTES;
   if (excess > 0)

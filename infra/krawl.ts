@@ -21,6 +21,7 @@ import { Network } from "./network.ts";
 import { checkOptions, invalidOption, type KrawlOptions } from "./options.ts";
 import { addOutputs } from "./outputs.ts";
 import { modelAccess, webSearchAccess } from "./providers.ts";
+import { Ranking } from "./ranking.ts";
 import { Secrets } from "./secrets.ts";
 import { sendMail, signPeopleIn } from "./sign-in.ts";
 import type { Watched } from "./signals.ts";
@@ -89,6 +90,9 @@ export class Krawl extends Construct {
       secrets.read("providerSecret"),
       docsAccess(this, options),
       modelAccess(this, options.model),
+      options.ranking
+        ? new Ranking(this, "Ranking", options.ranking).access
+        : { settings: { KRAWL_RANKING: "words" } },
       webSearchAccess(this, options.settings),
     ];
     const workflow =

@@ -54,6 +54,17 @@ const fields = group({
   })
     .or(z.literal(false))
     .default(DEFAULT_MODELS),
+  /** The models that rank passages, which run in the functions. With `false`, words alone rank. */
+  ranking: group({
+    /** With `false`, only the English models are deployed, and other languages are ranked by words. Default true. */
+    multilingual: z.boolean({ error: "must be true or false" }).default(true),
+    /** The least memory of the functions that run the models. Default 2048. */
+    memoryMb: whole(1024, 10_240).default(2048),
+    /** An OpenAI-compatible server that embeds in place of Krawl's own model. Default: none. */
+    embeddings: group({ baseUrl: httpUrl, model: modelId }).optional(),
+  })
+    .or(z.literal(false))
+    .prefault({}),
   /** More of Krawl's settings, such as KRAWL_CONTACT, for every function. Never a secret. Default: none. */
   settings: settingsOption.default({}),
   /** The files under this prefix become the `docs` source. Default: none. */

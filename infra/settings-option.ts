@@ -21,6 +21,9 @@ const SETTING_OPTIONS: Record<string, string> = {
   KRAWL_LLM_CHEAP_MODEL: "model.cheap",
   KRAWL_LLM_ALLOWED_MODELS: "model.allowed",
   KRAWL_LLM_BASE_URL: "model.baseUrl",
+  KRAWL_RANKING: "ranking",
+  KRAWL_EMBEDDING_BASE_URL: "ranking.embeddings.baseUrl",
+  KRAWL_EMBEDDING_MODEL: "ranking.embeddings.model",
 };
 
 function whyRefused(setting: string): string | undefined {

@@ -30,12 +30,12 @@ export async function checkZdr({ region, models }: ZdrOptions): Promise<void> {
   );
   if (!named) return;
 
-  const { sources, providers, model } = readSettings(environment, { hasOwnChat: true });
+  const { sources, providers, model, ranking } = readSettings(environment, { hasOwnChat: true });
   const destinations = [
     ...models.map((id) => toModel(id, region)),
-    ...(model?.baseUrl
-      ? [warn(`${new URL(model.baseUrl).host}: the question and passages. Its retention is not checked.`)]
-      : []),
+    ...[model?.baseUrl, ranking.server?.baseUrl].flatMap((url) =>
+      url ? [warn(`${new URL(url).host}: the question and passages. Its retention is not checked.`)] : [],
+    ),
     ...sources.flatMap((name) => toSource(name, { region, baseUrl: providers[name]?.baseUrl })),
     ok("Any public site that a search, a page or a caller names: a request for that page."),
     ...(environment.KRAWL_ALLOW_HOSTS ? [ok(`${environment.KRAWL_ALLOW_HOSTS}: likewise.`)] : []),

@@ -45,6 +45,8 @@ describe("each function's role", () => {
       const kinds = Condition?.["ForAllValues:StringLike"]?.["dynamodb:LeadingKeys"] ?? [""];
       for (const target of [Resource]
         .flat()
+        // An asset's name changes with the catalogue.
+        .map((arn) => (JSON.stringify(arn).includes("-assets-") ? "a ranking model's asset" : arn))
         .flatMap((arn) => kinds.map((kind: string) => `${arn} ${kind}`.trim())))
         actions.set(target, new Set([...(actions.get(target) ?? []), ...[Action].flat()]));
     }

@@ -18,7 +18,7 @@ describe("krawl mcp", { timeout: 60_000 }, () => {
           command: process.execPath,
           args,
           cwd,
-          env: { KRAWL_SOURCES: "docs", KRAWL_BROWSER: "off" },
+          env: { KRAWL_SOURCES: "docs", KRAWL_BROWSER: "off", KRAWL_RANKING: "words" },
           stderr: "ignore",
         }),
       );

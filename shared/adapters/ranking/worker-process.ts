@@ -44,21 +44,32 @@ function loaderArguments(): string[] {
   return ["--import", pathToFileURL(createRequire(import.meta.url).resolve("tsx")).href];
 }
 
+function stopped(cause: string): string {
+  return `The process that runs the ranking models stopped (${cause}). Check that there is free memory, or set KRAWL_RANKING=words.`;
+}
+
+function forkWorker(): ChildProcess {
+  try {
+    return fork(new URL(`./ranking-worker${EXTENSION}`, import.meta.url), {
+      // By default V8 would keep 50 MB or more for short-lived objects.
+      execArgv: [...loaderArguments(), "--max-semi-space-size=2"],
+      env: { ...process.env, ORT_DISABLE_TELEMETRY: "1" },
+      serialization: "advanced",
+      stdio: ["ignore", "ignore", "ignore", "ipc"],
+    });
+  } catch (error) {
+    throw new KrawlError("ranking_unavailable", stopped(errorName(error)), { cause: error });
+  }
+}
+
 export function startWorker(): WorkerProcess {
-  const child = fork(new URL(`./ranking-worker${EXTENSION}`, import.meta.url), {
-    execArgv: loaderArguments(),
-    env: { ...process.env, ORT_DISABLE_TELEMETRY: "1" },
-    serialization: "advanced",
-    stdio: ["ignore", "ignore", "ignore", "ipc"],
-  });
+  const child = forkWorker();
   let alive = true;
   let listener: ((reply: WorkerReply) => void) | undefined;
   const ended = new Promise<void>((resolve) => {
     const end = (cause: string): void => {
       alive = false;
-      listener?.({
-        failure: `The process that runs the ranking models ended (${cause}). Check that there is free memory, or set KRAWL_RANKING=words.`,
-      });
+      listener?.({ failure: stopped(cause) });
       working.delete(child);
       resolve();
     };

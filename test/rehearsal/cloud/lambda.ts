@@ -1,9 +1,12 @@
 import { type ChildProcess, fork } from "node:child_process";
+import { mkdtempSync } from "node:fs";
 import { join } from "node:path";
 import { createInterface } from "node:readline";
 import { setImmediate } from "node:timers/promises";
 import { inject, onTestFinished } from "vitest";
 import { awsEnvironment } from "../../support/aws-account.ts";
+import { makeFolder } from "../../support/folder.ts";
+import { layerPath } from "./assets.ts";
 import { setClockAhead } from "./clock.ts";
 import type { Deployment, Resource } from "./template.ts";
 
@@ -13,8 +16,9 @@ export function namedError(name: string, message = name) {
 }
 
 /** Runs the template's bundles, each invocation in a process that does nothing else meanwhile. */
-export function createLambda(deployment: Deployment, endpoint: string) {
+export function createLambda(deployment: Deployment, endpoint: string, settings: Record<string, string>) {
   const logs: string[] = [];
+  const scratch = makeFolder();
   const idle = new Map<string, ChildProcess[]>();
   const busy = new Map<ChildProcess, any>();
   const names = new Map<ChildProcess, string>();
@@ -36,11 +40,15 @@ export function createLambda(deployment: Deployment, endpoint: string) {
       serialization: "advanced",
       env: {
         ...properties.Environment.Variables,
+        ...settings,
         // What Lambda itself sets. The access key tells the stand-in for AWS whose role is calling.
         ...awsEnvironment(endpoint),
         AWS_ACCESS_KEY_ID: name,
         AWS_SDK_UA_APP_ID: processName,
         LAMBDA_TASK_ROOT: root,
+        AWS_LAMBDA_FUNCTION_MEMORY_SIZE: String(properties.MemorySize),
+        NODE_PATH: layerPath(deployment, properties.Layers),
+        TMPDIR: mkdtempSync(join(scratch, "tmp-")),
         AWS_SDK_JS_NODE_VERSION_SUPPORT_WARNING_DISABLED: "true",
         _HANDLER: properties.Handler,
       },

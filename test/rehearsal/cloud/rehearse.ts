@@ -7,6 +7,7 @@ import { startWeb } from "../../support/fixtures.ts";
 import { createClient } from "../../support/krawl.ts";
 import { type LoopbackHandler, type SeenRequest, startLoopback } from "../../support/loopback.ts";
 import type { Script } from "../../support/scripted-model.ts";
+import { serveAsset } from "./assets.ts";
 import { createEcs } from "./ecs.ts";
 import { createEventBus, handlePutEvents, runSchedules } from "./event-bus.ts";
 import { startGateway } from "./gateway.ts";
@@ -36,6 +37,8 @@ interface RehearsalOptions {
   /** Which of the synthesised stacks to deploy. */
   profile?: "standard" | "zdr";
   edit?: (template: any) => void;
+  /** Runs the real English models, from the stack's assets. Default: words rank, which is quicker. */
+  models?: boolean;
   script?: Script;
   web?: Parameters<typeof startWeb>[0];
   /** How often an event that a function sent is delivered. Default: once. */
@@ -70,6 +73,7 @@ export async function rehearse(options: RehearsalOptions = {}) {
   const mails: any[] = [];
   const services: Record<string, LoopbackHandler> = {
     ...storage.handlers,
+    s3: (request) => serveAsset(request) ?? storage.handlers.s3(request),
     bedrock: bedrock.handle,
     ses: ({ body }) => Response.json({ MessageId: String(mails.push(JSON.parse(body))) }),
     "bedrock-agentcore": createAgentCoreHandler(find).handle,
@@ -106,7 +110,7 @@ export async function rehearse(options: RehearsalOptions = {}) {
       return awsError(400, "RehearsalError", "");
     }
   });
-  const lambda = createLambda(deployment, aws.url);
+  const lambda = createLambda(deployment, aws.url, options.models ? {} : { KRAWL_RANKING: "words" });
   const queues = await createQueues(deployment, iam, lambda);
   const publish = createEventBus(deployment, iam, lambda, queues);
   services.sqs = queues.handle;

@@ -1,10 +1,11 @@
 import { execFile } from "node:child_process";
-import { cpSync, mkdtempSync, readFileSync, rmSync } from "node:fs";
+import { cpSync, existsSync, mkdtempSync, readdirSync, readFileSync, rmSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { promisify } from "node:util";
 import { build } from "esbuild";
 import type { TestProject } from "vitest/node";
+import { modelsEnvironment } from "../../support/ranking-environment.ts";
 
 declare module "vitest" {
   interface ProvidedContext {
@@ -13,7 +14,7 @@ declare module "vitest" {
   }
 }
 
-/** The only options that the rehearsal sets. They keep the functions to sources on loopback. */
+/** These keep the functions to sources on loopback. */
 export const OPTIONS = { settings: { KRAWL_SOURCES: "agentcore,site", KRAWL_ALLOW_HOSTS: "127.0.0.1" } };
 
 /** Set in the ZDR profile. A test that wants it searched adds `docs` to KRAWL_SOURCES. */
@@ -25,13 +26,27 @@ async function runApp(profile: string, outdir: string) {
   const CDK_CONTEXT_JSON = JSON.stringify({
     ...context,
     ...OPTIONS,
+    ranking: { multilingual: false },
     sesSender: "krawl@example.com",
     profile,
     ...(profile === "zdr" && { docsUrl: DOCS_URL }),
   });
   await promisify(execFile)(process.execPath, app.split(" ").slice(1), {
-    env: { PATH: process.env.PATH, CDK_OUTDIR: outdir, CDK_CONTEXT_JSON, CDK_VALIDATION: "false" },
+    env: {
+      PATH: process.env.PATH,
+      ...modelsEnvironment(),
+      CDK_OUTDIR: outdir,
+      CDK_CONTEXT_JSON,
+      CDK_VALIDATION: "false",
+    },
   });
+}
+
+/** The layer has ONNX Runtime's binary for Lambda's processors only, so this machine's is put beside it. */
+function addOwnBinary(assembly: string) {
+  const binaries = `node_modules/onnxruntime-node/bin/napi-v6/${process.platform}/${process.arch}`;
+  for (const asset of readdirSync(assembly).filter((name) => existsSync(join(assembly, name, "nodejs"))))
+    cpSync(binaries, join(assembly, asset, "nodejs", binaries), { recursive: true });
 }
 
 /** Synthesises each profile once, for all the rehearsal's tests. */
@@ -41,6 +56,7 @@ export default async function synthesise(project: TestProject) {
   // Assets are named by their content, which is the same in both profiles.
   cpSync(join(assembly, "Krawl.template.json"), join(assembly, "standard.template.json"));
   cpSync(join(assembly, "zdr/Krawl.template.json"), join(assembly, "zdr.template.json"));
+  addOwnBinary(assembly);
   await build({
     entryPoints: ["test/rehearsal/cloud/bootstrap.ts"],
     outfile: join(assembly, "bootstrap.mjs"),

@@ -16,7 +16,7 @@ function loadRuntime(): typeof Ort {
   } catch (error) {
     throw new KrawlError(
       "ranking_unavailable",
-      `ONNX Runtime does not load on ${process.platform}/${process.arch} (${errorName(error)}). It needs glibc on Linux, and the Visual C++ runtime on Windows. Install Krawl again, or set KRAWL_RANKING=words.`,
+      `ONNX Runtime does not load on ${process.platform}/${process.arch} (${errorName(error)}). It needs glibc on Linux, Apple silicon on macOS, and the Visual C++ runtime on Windows. Install Krawl again, or set KRAWL_RANKING=words.`,
     );
   }
 }
@@ -27,6 +27,8 @@ async function load({ path, maxTokens }: ModelFile, threads: number): Promise<En
     intraOpNumThreads: threads,
     // The next level fuses Add and LayerNormalization into a kernel that takes five times as long.
     graphOptimizationLevel: "basic",
+    // A plan of memory would be kept for each length of text.
+    enableMemPattern: false,
     // Waiting threads would take the cores that the server needs.
     extra: { session: { intra_op: { allow_spinning: "0" } } },
   });
