@@ -28,9 +28,9 @@ it.each(["standard", "zdr"] as const)("ranks by meaning with the %s stack's own 
   expect(assetReads).toEqual([]);
 
   for (const _call of ["cold", "warm"]) {
-    const reply = await scrape(site.url, { query });
-    expect(reply.data.data).toMatch(/^## Part 2\n\nOvernight mooring/);
+    const reply = await scrape(site.url, { extraction: { query } });
     expect(JSON.stringify(reply)).not.toContain("ranked by their words");
+    expect(reply.data.data).toMatch(/^## Part 2\n\nOvernight mooring/);
   }
   expect(assetReads.length).toBeGreaterThan(0);
   expect(assetReads).toEqual([...new Set(assetReads)]);
@@ -46,7 +46,7 @@ it("ranks by words, and says why, when the function may not read the assets", as
         ? new Response("<Error><Code>AccessDenied</Code></Error>", { status: 403 })
         : answer(),
   });
-  const reply = await pageTools(stack).scrape(site.url, { query: "mooring" });
+  const reply = await pageTools(stack).scrape(site.url, { extraction: { query: "mooring" } });
   expect(reply.data.data).toContain(ANSWER);
   expect(JSON.stringify(reply)).toContain("could not be read from the CDK asset bucket (AccessDenied)");
 });

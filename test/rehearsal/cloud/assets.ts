@@ -6,8 +6,10 @@ import type { Deployment } from "./template.ts";
 
 /** Answers a request for one of the files that `cdk deploy` would have put in its bucket of assets. */
 export function serveAsset({ url }: SeenRequest) {
-  const key = /^\/cdk-\w+-assets-[\w-]+\/(\w+\.onnx)$/.exec(url.pathname)?.[1];
-  return key ? new Response(readFileSync(join(inject("assembly"), `asset.${key}`))) : undefined;
+  const hash = /^\/cdk-\w+-assets-[\w-]+\/(\w+)\.onnx$/.exec(url.pathname)?.[1];
+  if (!hash) return undefined;
+  const read = (path: string) => readFileSync(join(inject("assembly"), path));
+  return new Response(read(JSON.parse(String(read("Krawl.assets.json"))).files[hash].source.path));
 }
 
 /** The NODE_PATH under which a function finds the packages of its layers. */
