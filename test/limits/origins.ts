@@ -315,6 +315,7 @@ export const ORIGINS: Record<string, (Origin | Origin[])[]> = {
   "A model: Retry-After": ["model/caller LONGEST_WAIT_MS"],
   "Ranking models: Work": ["ranking/pool MAX_WAITING_CHARACTERS"],
   "Ranking models: Silence": ["hub-supply STALL_MS"],
+  "Ranking models: One text": ["embedding-server MAX_TEXT_CHARACTERS"],
   "Ranking models: A call": ["embedding-server REQUEST_TIMEOUT_MS"],
   "The extractive engine: A quoted": ["candidates MAX_CHARACTERS"],
   "AWS: A reply": ["infra/api after BUFFERED, timeout:"],

@@ -40,6 +40,7 @@ const INTERNAL = [
   /^shared\/research\/model\/(ask|passages|plan|reflect|write)\.ts/,
   /^shared\/adapters\/sources\/(market\/|(agentcore|brave|exa|wikipedia|provider\/query)\.ts)/,
   /^shared\/adapters\/sources\/docs\/(describe|files|records)\.ts/,
+  /^shared\/adapters\/ranking\/((pool|local-models|s3-supply|worker\/download)\.ts|.* MAX_RETRY_WAIT_MS)/,
   /^shared\/text\/(concepts|words)\.ts/,
   / (MAX_(TRIES|INLINE_BYTES|FAILURES|FORWARDING_PAGE_BYTES|FOCUSES|CANDIDATES|DIGESTS|COUNT|HEADING\w+))$/,
   / (LONGEST_(POLL|PAUSE)_MS|LEAST_LIMITS|MOST_PLACES_NAMED|NO_LIMITS|(METERING|TASK)_TIMEOUT|REQUEST_TIMEOUT_MS)$/,
