@@ -2,10 +2,15 @@ import * as z from "zod";
 import type { Caller } from "../../shared/contract/caller.ts";
 import type { MemoryList } from "../../shared/contract/memory.ts";
 import { wholeNumber } from "../../shared/contract/whole-number.ts";
+import { SECOND } from "../../shared/kernel/time.ts";
 import { searchMemory } from "../../shared/research/memory/search.ts";
 import type { KeptFact } from "../../shared/research/memory/store.ts";
+import { createRanker } from "../../shared/retrieval/ranker.ts";
 import type { Services } from "./services.ts";
 import { blankAsAbsent } from "./validation.ts";
+
+/** After this, facts are ranked by their words. */
+const RANKING_TIME_MS = 20 * SECOND;
 
 const words = z
   .string("must be text")
@@ -27,7 +32,11 @@ export async function listFacts({ memory }: Services, { ownerId }: Caller): Prom
 export async function searchOwnMemory(
   services: Services,
   caller: Caller,
-  query: z.output<typeof memoryQuery>,
+  { q: query, limit }: z.output<typeof memoryQuery>,
 ): Promise<MemoryList> {
-  return searchMemory(await listFacts(services, caller), query);
+  const ranker = createRanker({
+    models: services.rankingModels,
+    signal: AbortSignal.timeout(RANKING_TIME_MS),
+  });
+  return searchMemory(await listFacts(services, caller), { ownerId: caller.ownerId, query, limit, ranker });
 }

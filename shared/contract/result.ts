@@ -28,6 +28,10 @@ export interface Citation {
   /** An exact span of that source's text. */
   quote: string;
   check: CitationCheck;
+  /** The headings that the quote stands under, outermost first. */
+  heading?: string;
+  /** The source's URL at that section, if the section has an anchor. */
+  url?: string;
 }
 
 export interface FieldCitation extends Citation {

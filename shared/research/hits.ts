@@ -4,7 +4,7 @@ import type { FoundPassage, Hit, SearchQuery } from "./source.ts";
 type Listed = Searchable & Pick<Hit, "id" | "url" | "publishedAt">;
 
 /** How many passages a search takes from an index, to be grouped by their documents. */
-const PASSAGES = { inAll: 40, ofOneDocument: 12 };
+const PASSAGES = { inAll: 32, ofOneDocument: 12 };
 
 /** Searches an index for a source. Each hit is a document with its opening, which says what it is about, and its matches. */
 export async function findHits<D extends Listed>(index: PassageIndex<D>, query: SearchQuery): Promise<Hit[]> {

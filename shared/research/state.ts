@@ -2,8 +2,7 @@ import type { Perspective, PlanSection } from "../contract/events.ts";
 import type { EngineName, ResearchResult, UnreadableSource, Warning } from "../contract/result.ts";
 import type { SourceName } from "../contract/sources.ts";
 import type { Micros } from "../kernel/money.ts";
-import type { Excerpt } from "../text/passages.ts";
-import type { Hit, Link } from "./source.ts";
+import type { FoundPassage, Hit, Link } from "./source.ts";
 import type { TrailNotes } from "./trail/notes.ts";
 
 export interface Query {
@@ -33,7 +32,7 @@ export interface Plan {
   queries: Query[];
 }
 
-export interface Passage extends Excerpt {
+export interface Passage extends FoundPassage {
   /** `p1`, `p2` and so on, unique in the run. Claims cite these. */
   id: string;
 }
@@ -63,7 +62,7 @@ export interface Evidence {
 }
 
 export interface Claim {
-  /** One sentence. A claim that is an exact span of a passage that it cites counts as a quotation. */
+  /** One sentence, or a whole passage. A claim that is an exact span of a passage that it cites counts as a quotation. */
   text: string;
   passages: string[];
 }
@@ -80,7 +79,8 @@ export interface Section<Item = Claim> {
   /** `answer` leads the report and has no heading; `disagreement` has a fixed one. */
   kind: "answer" | "topic" | "disagreement";
   heading: string;
-  layout: "prose" | "list";
+  /** In `passages` each claim is a whole passage, shown as its source has it, or a sentence picked out of one. */
+  layout: "prose" | "list" | "passages";
   /** Paragraphs, or list items. */
   blocks: Item[][];
 }
@@ -146,6 +146,14 @@ export interface ResearchState {
   draft?: Draft;
   fieldDrafts?: FieldDraft[];
   result?: ResearchResult;
+}
+
+/** Gives passage ids that none of the evidence has. */
+export function passageIds(evidence: Evidence[]): () => string {
+  let last = 0;
+  for (const { passages } of evidence)
+    for (const { id } of passages) last = Math.max(last, Number(id.slice(1)));
+  return () => `p${++last}`;
 }
 
 export function initialState(question: string): ResearchState {

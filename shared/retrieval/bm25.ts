@@ -3,6 +3,8 @@ export interface Bm25 {
   score(terms: Iterable<string>): Float32Array;
   /** How many entries have the term. */
   frequency(term: string): number;
+  /** The numbers of those entries. */
+  holders(term: string): number[];
   rarity(term: string): number;
 }
 
@@ -39,7 +41,9 @@ export function createBm25(entries: Iterable<string[]>): Bm25 {
     }
     return scores;
   }
-  return { score, frequency, rarity };
+  const holders = (term: string): number[] =>
+    (postings.get(term) ?? []).map((posting) => Math.floor(posting / COUNTS));
+  return { score, frequency, holders, rarity };
 }
 
 function post(postings: Map<string, number[]>, term: string, entry: number): void {

@@ -1,8 +1,14 @@
+import { detectLanguage } from "../text/language.ts";
 import type { Excerpt } from "../text/passages.ts";
-import { terms } from "../text/words.ts";
-import { createBm25 } from "./bm25.ts";
+import { createRepeatFilter, findCopiedPassages } from "./copies.ts";
+import { createDenseIndex, type Progress } from "./dense.ts";
+import { best, fuse } from "./fusion.ts";
+import { createLexicalIndex } from "./lexical.ts";
 import type { Ranker } from "./ranker.ts";
+import { estimateRelevance } from "./relevance.ts";
+import { asksAboutChanges, findSignposts } from "./signposts.ts";
 import type { VectorCache } from "./vectors.ts";
+import { modelText } from "./wording.ts";
 
 export interface Searchable {
   title: string;
@@ -22,6 +28,8 @@ export interface SearchOptions {
   limit: number;
   /** The query is the user's own, and worth the cross-encoder's time. */
   rerank: boolean;
+  /** How many of the passages that have no vector yet it may embed. By default a few hundred if it reranks, or none. */
+  embed?: number;
 }
 
 export interface PassageIndex<D extends Searchable> {
@@ -31,36 +39,100 @@ export interface PassageIndex<D extends Searchable> {
    * Embeds each passage that has no vector yet, giving way to searches, which meanwhile use the vectors there are.
    * False if the ranker's signal stopped it, or its embedder cannot be had.
    */
-  embedAll(
-    ranker: Ranker,
-    onProgress?: (progress: { done: number; total: number }) => void,
-  ): Promise<boolean>;
+  embedAll(ranker: Ranker, onProgress?: (progress: Progress) => void): Promise<boolean>;
   /** The keys in the cache that its passages use. It is complete once `embedAll` has begun. */
   vectorKeys(): Iterable<string>;
 }
 
+/** About a second's work for two cores. */
+const EMBEDDED_BY_A_SEARCH = 320;
+/** How many of the fused ranking's best the cross-encoder reads: this many times the limit, within bounds. */
+const RERANKED = { timesLimit: 3, least: 12, most: 32 };
+const LANGUAGE_SAMPLE = { passages: 60, foreignShare: 0.2 };
+
+/** Searches passages by BM25 and by embeddings, fuses the two rankings, and reranks the best with a cross-encoder. */
 export function createPassageIndex<D extends Searchable>(
   documents: D[],
-  _options: { vectors?: VectorCache } = {},
+  { vectors = new Map() }: { vectors?: VectorCache } = {},
 ): PassageIndex<D> {
-  const entries = documents.flatMap((document) =>
-    document.passages.map((passage) => ({ document, passage })),
-  );
-  const bm25 = createBm25(
-    entries.map(({ document, passage }) =>
-      terms(`${document.title} ${passage.heading ?? ""} ${passage.text}`),
-    ),
-  );
-  return {
-    async search(query, { limit }) {
-      const scores = bm25.score(new Set(terms(query)));
-      return entries
-        .map((entry, at) => ({ ...entry, score: 1 - 1 / (1 + (scores[at] ?? 0)) }))
-        .filter(({ score }) => score > 0)
-        .sort((a, b) => b.score - a.score)
-        .slice(0, limit);
+  const copied = findCopiedPassages(documents);
+  const entries = documents.flatMap((document) => {
+    const signposts = findSignposts(document);
+    return document.passages.flatMap((passage, place) =>
+      copied.has(passage) ? [] : { document, passage, signpost: signposts[place] },
+    );
+  });
+  const entryAt = (at: number): (typeof entries)[number] => entries[at] as (typeof entries)[number];
+  const textOf = (at: number): string => modelText(entryAt(at).document.title, entryAt(at).passage);
+  const language = languageOf(entries.map(({ passage }) => passage));
+  const searchWords = createLexicalIndex(entries);
+  const dense = createDenseIndex({
+    // An index page's entries can outnumber a manual's paragraphs, and have no meaning beyond their words.
+    entries: [...entries.keys()].filter((at) => entryAt(at).signpost !== "contents"),
+    textOf,
+    identityOf(at): string {
+      const { document, passage } = entryAt(at);
+      return [document.title, passage.heading, passage.header, passage.text].join("\n");
     },
-    embedAll: async () => true,
-    vectorKeys: () => [],
-  };
+    language,
+    cache: vectors,
+  });
+
+  async function search(query: string, options: SearchOptions): Promise<Match<D>[]> {
+    const { ranker, limit, rerank, embed = rerank ? EMBEDDED_BY_A_SEARCH : 0 } = options;
+    const asked = searchWords(query);
+    const wantsChanges = asksAboutChanges(query);
+    const isSignpost = (at: number): boolean =>
+      entryAt(at).signpost === "contents" || (entryAt(at).signpost === "changelog" && !wantsChanges);
+    const depth = Math.max(
+      limit,
+      Math.min(Math.max(RERANKED.timesLimit * limit, RERANKED.least), RERANKED.most),
+    );
+
+    const byWords = fuse({ words: asked.scores, cosines: undefined, isSignpost });
+    // If the cross-encoder can read them all, embeddings have nothing to add.
+    const readsAll = rerank && entries.length <= depth;
+    const cosines = readsAll
+      ? undefined
+      : await dense.score(asked.text, { ranker, budget: embed, priority: byWords });
+    const fused = cosines ? fuse({ words: asked.scores, cosines, isSignpost }) : byWords;
+    const candidates = readsAll ? [...entries.keys()] : best(fused, depth);
+    const spoken = language === "en" ? detectLanguage(query) : language;
+    const isReranked = rerank && candidates.length > 0;
+    const logOdds = isReranked
+      ? await ranker.score(asked.text, candidates.map(textOf), { language: spoken })
+      : undefined;
+
+    const top = Math.max(...candidates.map((at) => fused[at] as number)) || 1;
+    const scored = candidates.flatMap((at, place) => {
+      const { document, passage } = entryAt(at);
+      const signs = {
+        logOdds: logOdds?.[place],
+        language: spoken,
+        fused: (fused[at] as number) / top,
+        coverage: asked.coverage(at),
+        unknown: asked.unknown,
+        hasUnknownName: asked.hasUnknownName,
+        isSignpost: isSignpost(at),
+      };
+      return logOdds || signs.fused > 0
+        ? { document, passage, score: estimateRelevance(signs), order: signs.fused }
+        : [];
+    });
+    const isNew = createRepeatFilter();
+    return scored
+      .sort((one, other) => (rerank ? other.score - one.score : other.order - one.order))
+      .filter(({ passage }) => isNew(passage))
+      .slice(0, limit)
+      .map(({ document, passage, score }) => ({ document, passage, score }));
+  }
+  return { search, embedAll: dense.embedAll, vectorKeys: dense.keys };
+}
+
+/** English, unless enough of a sample is in other languages to need the larger, multilingual models. */
+function languageOf(passages: Excerpt[]): string {
+  const step = Math.ceil(passages.length / LANGUAGE_SAMPLE.passages);
+  const sample = passages.filter((_, at) => at % step === 0).map(({ text }) => detectLanguage(text));
+  const foreign = sample.filter((language) => language !== "en");
+  return foreign.length > LANGUAGE_SAMPLE.foreignShare * sample.length ? (foreign[0] ?? "en") : "en";
 }

@@ -1,6 +1,6 @@
 import { withoutMarkup } from "../text/markdown.ts";
 import { titleName } from "../text/names.ts";
-import { type Excerpt, HEADING_JOINER } from "../text/passages.ts";
+import { type Excerpt, HEADING_JOINER, isTerm } from "../text/passages.ts";
 import { terms } from "../text/words.ts";
 
 const MAX_TITLE_LENGTH = 200;
@@ -19,10 +19,13 @@ export function labelOf(title: string, { heading = "" }: Excerpt): string {
 }
 
 /** A passage's own words, after any header that its label does not hold already. */
-export function bodyOf({ text, header = "", heading = "" }: Excerpt): string {
-  const isTerm = heading.includes(header.slice(0, 100));
+export function bodyOf(passage: Excerpt): string {
+  const { text, header = "" } = passage;
   return withoutMarkup(
-    `${isTerm ? "" : header}\n${text}`.replace(/^[ \t]*(?:`{3,}|~{3,}).*|^[|: -]+$| \{#[^\s{}]+\}/gm, ""),
+    `${isTerm(passage) ? "" : header}\n${text}`.replace(
+      /^[ \t]*(?:`{3,}|~{3,}).*|^[|: -]+$| \{#[^\s{}]+\}/gm,
+      "",
+    ),
   );
 }
 

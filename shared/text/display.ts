@@ -1,9 +1,10 @@
 import { type Block, parseBlocks } from "./blocks.ts";
 import { areEntries } from "./cut.ts";
 import { asProse, withoutMarkup } from "./markdown.ts";
-import type { Excerpt } from "./passages.ts";
+import { type Excerpt, HEADING_JOINER } from "./passages.ts";
 
 const MAX_LENGTH = 2000;
+const NEAREST_HEADINGS = 2;
 const CELL_ANCHOR = / \{#[^\s{}]{1,300}\}$/;
 
 /**
@@ -26,6 +27,16 @@ export function passageMarkdown({ text, header }: Excerpt): string {
 /** A passage's headings with no markup. */
 export function plainHeading(heading: string): string {
   return withoutMarkup(heading);
+}
+
+/** Where a passage is, in a few words: its document's name, then the nearest of its headings. */
+export function placeOf(title: string, { heading = "" }: Excerpt): string {
+  const headings = plainHeading(heading).split(HEADING_JOINER).filter(Boolean);
+  const name = title.split(/ [|–—] /, 1)[0] ?? title;
+  const below = headings.filter(
+    (step, depth) => depth > 0 || !(step.startsWith(name) || title.startsWith(step)),
+  );
+  return [name, ...below.slice(-NEAREST_HEADINGS)].join(" › ");
 }
 
 /** The document's URL, at the passage's section. A page's or a record's own fragment stays. */
@@ -53,13 +64,14 @@ function writeBlock({ kind, content, children, first }: Block): string {
   if (kind === "table") return writeTable(children);
   if (kind === "quote")
     return writeBlocks(children)
-      .replace(/^(?=.)/gm, "> ")
-      .replace(/\n\n/g, "\n>\n");
+      .split("\n")
+      .map((line) => (line ? `> ${line}` : ">"))
+      .join("\n");
   if (kind === "list" || kind === "steps")
     return children
       .map((item, index) => {
         const marker = kind === "list" ? "- " : `${first + index}. `;
-        return marker + writeBlock(item).replace(/\n(?=.)/g, `\n${" ".repeat(marker.length)}`);
+        return marker + writeBlock(item).replace(/\n(?=[^\n])/g, `\n${" ".repeat(marker.length)}`);
       })
       .join("\n");
   if (children.length > 0) return writeBlocks(children);

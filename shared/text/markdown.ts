@@ -17,6 +17,7 @@ export function asText(text: string): string {
     .replace(/[\s\p{Cc}]+/gu, " ")
     .trim()
     .replace(MARKUP, "\\$&")
+    .replace(/(?<= )#+$/, "\\$&")
     .replace(LINE_OPENER, (opener) => (/\d/.test(opener) ? `${opener}\\` : `\\${opener}`));
 }
 

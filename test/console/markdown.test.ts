@@ -28,8 +28,7 @@ it("gives back any text that a report escaped, and finds no mark or link in it",
     fc.property(awkward, (text) => {
       const parse = (markdown: string) => parseReport(markdown, [citing(1, "a")]);
       expect(parse(asText(text))).toEqual([element("p", text)]);
-      // Hashes after a space at the end of a heading close it.
-      if (!/ #+$/.test(text)) expect(parse(`## ${asText(text)}`)).toEqual([element("h2", text)]);
+      expect(parse(`## ${asText(text)}`)).toEqual([element("h2", text)]);
       expect(parse(`- ${asText(text)}`)).toEqual([element("ul", element("li", text))]);
       expect(parse(`1. ${asLink(text, "https://a.test/(b)")}`)).toEqual([
         element("ol", element("li", { ...element("a", text), url: "https://a.test/%28b%29" })),

@@ -1,6 +1,6 @@
 import { describe, expect, it } from "vitest";
 import { readQuestion } from "../../shared/research/evidence/question.ts";
-import { concepts } from "../../shared/text/concepts.ts";
+import { terms } from "../../shared/text/words.ts";
 import { findNames } from "../../shared/text/names.ts";
 
 describe("findNames", () => {
@@ -33,7 +33,7 @@ describe("readQuestion", () => {
     ["What is the debate around Mercury?", ""],
   ])("tells which Mercury %j means", (question, description) => {
     expect(readQuestion(question).subjects).toMatchObject([
-      { name: "Mercury", qualifiers: concepts(description) },
+      { name: "Mercury", qualifiers: terms(description) },
     ]);
   });
 

@@ -36,8 +36,8 @@ export function indexPassages(evidence: Evidence[]): Map<string, Cited> {
       let sentences: Sentence[] | undefined;
       const read = (): Sentence[] => [
         ...readSentences(from),
-        ...[source.title, passage.heading, source.publishedAt?.slice(0, 10)].flatMap((label) =>
-          label ? { ...readLabel(label.slice(0, MAX_LABEL_LENGTH)), from } : [],
+        ...[source.title, passage.heading, passage.header, source.publishedAt?.slice(0, 10)].flatMap(
+          (label) => (label ? { ...readLabel(label.slice(0, MAX_LABEL_LENGTH)), from } : []),
         ),
       ];
       const from: Cited = { evidence: source, passage, sentences: () => (sentences ??= read()) };
@@ -51,8 +51,10 @@ function readSentences(from: Cited): Sentence[] {
   const { passage } = from;
   const language = detectLanguage(passage.text);
   const sentences: Sentence[] = [];
+  const [headRow] = passage.header?.startsWith("|") ? passage.header.split("\n") : [];
+  const head = headRow === undefined ? undefined : { ...readStatement(headRow, language), from };
   for (const span of splitSentences(passage.text)) {
-    const last = sentences.at(-1);
+    const last: Sentence | undefined = sentences.at(-1) ?? head;
     const isLaterRow = span.text.startsWith("|") && last?.previous?.text.startsWith("|");
     const previous = isLaterRow ? last?.previous : last;
     const sentence = { ...readStatement(span.text, language), from, span, previous };

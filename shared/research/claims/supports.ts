@@ -4,17 +4,17 @@ import type { Cited } from "./cited.ts";
 export interface Support {
   /** The evidence's key. */
   evidence: string;
-  /** An exact span of one cited passage. */
+  /** The id of the cited passage that the quote is an exact span of. */
+  passage: string;
   quote: string;
 }
 
 /** The sources that have the text word for word, each once. */
 export function verbatimSupports(text: string, cited: Cited[]): Support[] {
   const holders = cited.filter(({ passage }) => text.trim() && passage.text.includes(text));
-  return [...new Set(holders.map(({ evidence }) => evidence.key))].map((evidence) => ({
-    evidence,
-    quote: text,
-  }));
+  return holders
+    .filter(({ evidence }, place) => holders.findIndex((other) => other.evidence === evidence) === place)
+    .map(({ evidence, passage }) => ({ evidence: evidence.key, passage: passage.id, quote: text }));
 }
 
 /** A quote from each source that gives part of a claim, or all of it again. Any other is not credited. */
@@ -37,6 +37,6 @@ export function closestSupports(text: string, cited: Cited[], { grounds }: Asses
       spans.length > 0
         ? from?.passage.text.slice(Math.min(...starts), Math.max(...ends))
         : from?.passage.text;
-    return quote ? [{ evidence: key, quote }] : [];
+    return from && quote ? [{ evidence: key, passage: from.passage.id, quote }] : [];
   });
 }

@@ -1,14 +1,13 @@
 import type { SourceName } from "../../contract/sources.ts";
 import { toTimestamp } from "../../kernel/time.ts";
 import { canonicalUrl } from "../../kernel/url.ts";
-import { type Excerpt, splitPassages } from "../../text/passages.ts";
+import { fingerprint, resemblance } from "../../text/fingerprint.ts";
+import { splitPassages } from "../../text/passages.ts";
 import { terms } from "../../text/words.ts";
 import type { Run } from "../runs/store.ts";
-import type { Hit, Link } from "../source.ts";
-import type { Evidence, ResearchState } from "../state.ts";
+import type { FoundPassage, Hit, Link } from "../source.ts";
+import { type Evidence, passageIds, type ResearchState } from "../state.ts";
 import { noteSkipped, SKIPPED } from "../trail/notes.ts";
-import { fingerprint, resemblance } from "./fingerprint.ts";
-import { keepPassages } from "./keep-passages.ts";
 import { isFreshEnough } from "./policy.ts";
 
 /** A hit whose text is in hand. */
@@ -23,8 +22,6 @@ interface Gathering {
   state: ResearchState;
 }
 
-/** Characters kept of a source when it is first read, and in all once later queries have added to it. */
-const ROOM = { first: 16_000, total: 28_000 };
 const MAX_LINKS = 80;
 const MAX_TITLE_LENGTH = 300;
 const NEAR_DUPLICATE = 0.8;
@@ -60,7 +57,7 @@ export function admit(gathering: Gathering, reading: Reading): Evidence | undefi
     links: followable(request.query, hit.links ?? []),
     fingerprint: fingerprint(passages.map(({ text }) => text).join(" ")),
   };
-  addPassages(gathering, evidence, passages);
+  addPassages(gathering.state, evidence, passages);
 
   const original = state.evidence.find((other) => isCopy(request.query, evidence, other));
   if (original) {
@@ -80,24 +77,26 @@ export function revisit(
   found: Pick<Reading, "hit" | "foundBy">,
 ): void {
   evidence.foundBy.push(...found.foundBy);
-  if (evidence.read === "page") addPassages(gathering, evidence, passagesOf(found.hit));
+  if (evidence.read === "page") addPassages(gathering.state, evidence, passagesOf(found.hit));
 }
 
-function passagesOf(hit: Hit): Excerpt[] {
+function passagesOf(hit: Hit): FoundPassage[] {
   return hit.passages ?? splitPassages(hit.text ?? "");
 }
 
-function addPassages({ request, state }: Gathering, evidence: Evidence, offered: Excerpt[]): void {
-  const held = new Set(evidence.passages.map(({ text }) => text));
-  const unseen = offered.filter(({ text }) => !held.has(text) && held.add(text));
-  if (unseen.length === 0) return;
-
-  const used = evidence.passages.reduce((length, { text }) => length + text.length, 0);
-  const wanted = [request.query, ...state.pending.queries.map(({ text }) => text)].join(" ");
-  const kept = keepPassages(unseen, { wanted, room: Math.min(ROOM.first, ROOM.total - used) });
-  const others = state.evidence.filter((other) => other !== evidence);
-  let count = [...others, evidence].reduce((sum, { passages }) => sum + passages.length, 0);
-  evidence.passages.push(...kept.map((passage) => ({ ...passage, id: `p${++count}` })));
+/** A passage that is held already takes the score of the search that found it again. */
+function addPassages(state: ResearchState, evidence: Evidence, offered: FoundPassage[]): void {
+  const keyOf = ({ heading, text }: FoundPassage): string => `${heading}\n${text}`;
+  const held = new Map(evidence.passages.map((passage) => [keyOf(passage), passage]));
+  const nextId = passageIds([...state.evidence, evidence]);
+  for (const passage of offered) {
+    const known = held.get(keyOf(passage));
+    if (known && passage.score !== undefined) known.score = passage.score;
+    if (known) continue;
+    const added = { ...passage, id: nextId() };
+    held.set(keyOf(added), added);
+    evidence.passages.push(added);
+  }
 }
 
 /** Pages made from one template are alike too, so a page that alone has one of the question's words is no copy. */

@@ -1,36 +1,32 @@
-import { concepts } from "../../text/concepts.ts";
-import { titleName } from "../../text/document-index.ts";
+import { titleName } from "../../text/names.ts";
 import { splitSentences } from "../../text/sentences.ts";
+import { terms } from "../../text/words.ts";
 import type { Evidence, Passage } from "../state.ts";
 
-/** Concepts, as a set and in their order with a space on either side of each, for finding phrases. */
+/** Terms, as a set and in their order with a space on either side of each, for finding phrases. */
 export interface Wording {
-  concepts: Set<string>;
+  terms: Set<string>;
   line: string;
 }
 
 export interface Sentence extends Wording {
   text: string;
   passage: Passage;
-  /** Its place in the passage. */
-  position: number;
 }
 
-/** Its concepts include its heading's and its source's title's. */
+/** Its terms include its heading's and its source's title's. */
 export interface AnalysedPassage extends Wording {
   passage: Passage;
-  /** The concepts of its heading alone. */
-  heading: Set<string>;
   sentences: Sentence[];
 }
 
 export interface AnalysedSource extends Wording {
   evidence: Evidence;
   /** What its title names. */
-  name: { text: string; concepts: string[] };
+  name: { text: string; terms: string[] };
   passages: AnalysedPassage[];
-  /** Which of its passages have a concept. */
-  placesOf(concept: string): number[];
+  /** Which of its passages have a term. */
+  placesOf(term: string): number[];
 }
 
 const analysed = new WeakMap<Passage, AnalysedPassage>();
@@ -50,13 +46,13 @@ export function analyse(evidence: Evidence, passages: Passage[] = evidence.passa
   const places = new Map<string, number[]>();
   const source: AnalysedSource = {
     evidence,
-    name: { text, concepts: concepts(text) },
+    name: { text, terms: terms(text) },
     passages: parts,
-    concepts: joinConcepts(parts),
+    terms: joinTerms(parts),
     line: joinLines(parts),
-    placesOf(concept): number[] {
-      const found = places.get(concept) ?? [...parts.keys()].filter((at) => parts[at]?.concepts.has(concept));
-      places.set(concept, found);
+    placesOf(term): number[] {
+      const found = places.get(term) ?? [...parts.keys()].filter((at) => parts[at]?.terms.has(term));
+      places.set(term, found);
       return found;
     },
   };
@@ -65,18 +61,16 @@ export function analyse(evidence: Evidence, passages: Passage[] = evidence.passa
 }
 
 function analysePassage(title: string, passage: Passage): AnalysedPassage {
-  const sentences = splitSentences(passage.text).map(({ text }, position) => ({
+  const sentences = splitSentences(passage.text).map(({ text }) => ({
     text,
     passage,
-    position,
     ...wordingOf(text),
   }));
-  const parts = [wordingOf(`${title} ${passage.heading ?? ""}`), ...sentences];
+  const parts = [wordingOf(`${title} ${passage.heading ?? ""} ${passage.header ?? ""}`), ...sentences];
   const result = {
     passage,
-    heading: new Set(concepts(passage.heading ?? "")),
     sentences,
-    concepts: joinConcepts(parts),
+    terms: joinTerms(parts),
     line: joinLines(parts),
   };
   analysed.set(passage, result);
@@ -84,13 +78,13 @@ function analysePassage(title: string, passage: Passage): AnalysedPassage {
 }
 
 function wordingOf(text: string): Wording {
-  const found = concepts(text);
-  return { concepts: new Set(found), line: phrase(found) };
+  const found = terms(text);
+  return { terms: new Set(found), line: phrase(found) };
 }
 
-function joinConcepts(parts: Wording[]): Set<string> {
+function joinTerms(parts: Wording[]): Set<string> {
   const held = new Set<string>();
-  for (const part of parts) for (const concept of part.concepts) held.add(concept);
+  for (const part of parts) for (const term of part.terms) held.add(term);
   return held;
 }
 

@@ -1,12 +1,12 @@
 import { expandSourceName, SOURCES } from "../../contract/sources.ts";
-import type { Excerpt } from "../../text/passages.ts";
 import type { Run } from "../runs/store.ts";
-import type { Evidence, ResearchState } from "../state.ts";
+import type { FoundPassage } from "../source.ts";
+import { type Evidence, passageIds, type ResearchState } from "../state.ts";
 import { allowsUrl, isFreshEnough } from "./policy.ts";
 
 /** Evidence that another run read. */
 export interface Carried extends Omit<Evidence, "key" | "round" | "foundBy" | "linkedFrom" | "passages"> {
-  passages: Excerpt[];
+  passages: FoundPassage[];
 }
 
 export function isMarketData({ tool }: Pick<Evidence, "tool">): boolean {
@@ -29,15 +29,15 @@ export function mayCarry(
   return (sources.length === 0 || isNamed) && allowsUrl(run, tool, url) && isFreshEnough(run, publishedAt);
 }
 
-/** Adds it under this run's own keys and passage ids. It keeps the date on which it was read. */
+/** Adds it under this run's own keys and passage ids, to be scored for its own question. It keeps the date on which it was read. */
 export function carry(state: ResearchState, carried: Carried): void {
-  let count = state.evidence.reduce((sum, { passages }) => sum + passages.length, 0);
+  const nextId = passageIds(state.evidence);
   state.evidence.push({
     ...carried,
     key: `s${state.evidence.length + 1}`,
     round: 0,
     foundBy: [],
-    passages: carried.passages.map((passage) => ({ ...passage, id: `p${++count}` })),
+    passages: carried.passages.map(({ score: _, ...passage }) => ({ ...passage, id: nextId() })),
   });
 }
 

@@ -1,8 +1,7 @@
-import { concepts } from "../../text/concepts.ts";
 import { findNames, holdsUrl } from "../../text/names.ts";
 import { isCode } from "../../text/passages.ts";
 import type { Span } from "../../text/sentences.ts";
-import { keywords } from "../../text/words.ts";
+import { keywords, terms } from "../../text/words.ts";
 import { type AnalysedSource, phrase, type Sentence } from "./analyse.ts";
 import { coverage, type Weights } from "./weights.ts";
 
@@ -27,12 +26,12 @@ const NOT_PROSE = /`[^`]{1,200}`|\]\([^()\s]{0,2000}\)|https?:\/\/\S+/g;
 const OPENS_CELL = /(?:^|\| )[*_[]{0,3}$/;
 
 export function findMentions(source: AnalysedSource, weights: Weights): Mention[] {
-  const isNew = (found: string[]): boolean => found.some((concept) => !weights.has(concept));
-  const title = new Set(source.name.concepts);
-  const roles = new Set([...weights.keys()].filter((concept) => !title.has(concept)));
+  const isNew = (found: string[]): boolean => found.some((term) => !weights.has(term));
+  const title = new Set(source.name.terms);
+  const roles = new Set([...weights.keys()].filter((term) => !title.has(term)));
   const sentences = source.passages
     .flatMap(({ passage, sentences }) => (isCode(passage) ? [] : sentences))
-    .map((sentence) => ({ sentence, relevance: coverage(weights, sentence.concepts) }))
+    .map((sentence) => ({ sentence, relevance: coverage(weights, sentence.terms) }))
     .sort((one, other) => other.relevance - one.relevance)
     .slice(0, MAX_SENTENCES);
   const best = sentences[0];
@@ -42,7 +41,7 @@ export function findMentions(source: AnalysedSource, weights: Weights): Mention[
   const add = (name: string, sentence: Sentence, salience: number): void => {
     // A lead is sent to search providers and shown in the progress, so a page must not choose an address for it.
     if (holdsUrl(name) || MARKUP.test(name)) return;
-    const found = concepts(name);
+    const found = terms(name);
     if (!isNew(found) || salience <= (mentions.get(phrase(found))?.salience ?? 0)) return;
     mentions.set(phrase(found), { name, phrase: phrase(found), sentence, salience });
   };
@@ -53,11 +52,11 @@ export function findMentions(source: AnalysedSource, weights: Weights): Mention[
     for (const { text, start, end } of namesIn(
       sentence.text.replace(NOT_PROSE, (code) => " ".repeat(code.length)),
     )) {
-      const own = concepts(text);
-      if (own.filter((concept) => title.has(concept)).length === title.size) continue;
+      const own = terms(text);
+      if (own.filter((term) => title.has(term)).length === title.size) continue;
       if (own.length < 2 && OPENS_CELL.test(sentence.text.slice(Math.max(0, start - 5), start))) continue;
       const around = `${sentence.text.slice(Math.max(0, start - NEARBY.before), start)} ${sentence.text.slice(end, end + NEARBY.after)}`;
-      const hasRole = concepts(around).some((concept) => roles.has(concept));
+      const hasRole = terms(around).some((term) => roles.has(term));
       const shape = own.length > 1 ? 1 : SALIENCE.oneWord;
       add(text, sentence, standing * shape * (hasRole ? 1 : SALIENCE.noRole));
     }

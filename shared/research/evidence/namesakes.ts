@@ -11,9 +11,8 @@ export function withoutNamesakes(sources: AnalysedSource[], subjects: Subject[])
 }
 
 function keepTheOneMeant(sources: AnalysedSource[], subject: Subject): AnalysedSource[] {
-  const mentions = ({ line }: Wording): boolean => line.includes(phrase(subject.concepts));
-  const fit = ({ concepts }: Wording): number =>
-    subject.qualifiers.filter((word) => concepts.has(word)).length;
+  const mentions = ({ line }: Wording): boolean => line.includes(phrase(subject.terms));
+  const fit = ({ terms }: Wording): number => subject.qualifiers.filter((word) => terms.has(word)).length;
   const best = Math.max(0, ...sources.filter(mentions).map(fit));
   const defines = ({ sentences }: AnalysedPassage): boolean =>
     sentences.some(

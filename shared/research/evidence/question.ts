@@ -1,12 +1,11 @@
-import { concepts } from "../../text/concepts.ts";
 import { findNames } from "../../text/names.ts";
 import { splitSentences } from "../../text/sentences.ts";
-import { keywords } from "../../text/words.ts";
+import { keywords, terms } from "../../text/words.ts";
 
 /** Something that a question names. */
 export interface Subject {
   name: string;
-  concepts: string[];
+  terms: string[];
   /** What the question says in order to tell it from others of that name. */
   qualifiers: string[];
 }
@@ -14,23 +13,15 @@ export interface Subject {
 export interface Question {
   /** The words that carry its meaning, as written. */
   keywords: string[];
-  concepts: string[];
+  terms: string[];
   subjects: Subject[];
-  /** It asks how, why or what something is, which takes a paragraph to answer where a fact takes a sentence. */
-  wantsExplanation: boolean;
 }
 
 const MAX_SUBJECTS = 8;
 /** Words that ask for a report without saying what about. */
 const REQUEST =
   /^(?:please |can you |could you )*(?:tell me(?: about)?|explain|describe|compare|summari[sz]e|analy[sz]e|assess|research|list|find(?: out)?|show(?: me)?|give me|name)\b/i;
-const EXPLANATION =
-  /^(?:please |can you |could you )*(?:explain|describe|summari[sz]e|tell me about|why|how (?:do|does|did|is|are|was|were|can|could|should|would|to)|what (?:happens|causes)|warum|wie funktioniert|pourquoi|comment|¿?por qué|¿?cómo|tại sao)(?!\p{L})|^what (?:is|are) (?!the )(?:[^\s'’]+ ?){1,3}$|为什么|如何|なぜ/iu;
-/** An answer to "how does it work", "what happens when" or "how do they differ" need not use those verbs. */
-const EMPTY_VERB = /^what happens\b|(?<=^how do(?:es)? .{1,200}) (?:work(?=\??$)|differ\b)/i;
-const TOO_GENERAL = new Set(
-  concepts("company firm business group organisation organization one called named"),
-);
+const TOO_GENERAL = new Set(terms("company firm business group organisation organization one called named"));
 
 /** Only before one of these do words describe a name. Elsewhere they may ask about it: "the debate around Mercury". */
 const KINDS =
@@ -43,12 +34,12 @@ const AFTER_NAME =
 const BEFORE_NAME = new RegExp(String.raw`\b[Tt]he ((?:[\p{L}-]+ ){1,4}(?:${KINDS}) )$`, "u");
 
 export function readQuestion(written: string): Question {
-  const text = written.replace(REQUEST, "").replace(EMPTY_VERB, "").trim() || written;
+  const text = written.replace(REQUEST, "").trim() || written;
   const words = keywords(text);
   const subjects = splitSentences(text).flatMap(({ text: sentence }) =>
     findNames(sentence).map(({ text: name, start, end }) => ({
       name,
-      concepts: concepts(name),
+      terms: terms(name),
       qualifiers: qualifiersOf(sentence.slice(0, start), sentence.slice(end)),
     })),
   );
@@ -57,14 +48,13 @@ export function readQuestion(written: string): Question {
   const seen = new Set<string>();
   return {
     keywords: words,
-    concepts: [...new Set(concepts(words.join(" ")))],
+    terms: [...new Set(terms(words.join(" ")))],
     subjects: subjects
       .filter(
-        ({ name, concepts: own }) =>
+        ({ name, terms: own }) =>
           !own.every((one) => describing.has(one)) && !seen.has(name) && seen.add(name),
       )
       .slice(0, MAX_SUBJECTS),
-    wantsExplanation: EXPLANATION.test(written),
   };
 }
 
@@ -73,5 +63,5 @@ function qualifiersOf(before: string, after: string): string[] {
   const isNounPhrase = keywords(leading).length === leading.trim().split(/[ -]/).length;
   const following = AFTER_NAME.exec(after)?.slice(1).join(" ") ?? "";
   const words = keywords(`${isNounPhrase ? leading : ""} ${following}`);
-  return [...new Set(concepts(words.join(" ")))].filter((concept) => !TOO_GENERAL.has(concept));
+  return [...new Set(terms(words.join(" ")))].filter((term) => !TOO_GENERAL.has(term));
 }

@@ -1,39 +1,74 @@
-import { concepts } from "../../text/concepts.ts";
+import { createPassageIndex, type PassageIndex, type SearchOptions } from "../../retrieval/passage-index.ts";
+import type { VectorCache } from "../../retrieval/vectors.ts";
+import type { EngineContext } from "../engine.ts";
 import type { Evidence, Passage, ResearchState } from "../state.ts";
-import type { Survey } from "./survey.ts";
-import { coverages, weigh } from "./weights.ts";
 
-/** Each further passage of one source is worth this share of the one before, so that no page crowds out the rest. */
-const SAME_SOURCE = 0.75;
+export interface Ranked {
+  evidence: Evidence;
+  passage: Passage;
+  score: number;
+}
 
-/** Every passage, best first: for the question, or for `focus` within it. */
-export function rankPassages(
-  { findings, weights }: Survey,
-  { queries }: Pick<ResearchState, "queries">,
-  focus = "",
-): { evidence: Evidence; passage: Passage }[] {
-  const sources = findings.map(({ source }) => source);
-  const weighText = (text: string): ReturnType<typeof weigh> =>
-    weigh({ concepts: [...new Set(concepts(text))], subjects: [] }, sources);
-  const focused = weighText(focus);
-  return findings
-    .flatMap(({ source, via }, place) => {
-      const { evidence, passages } = source;
-      // The searches that found a source say what it was read for, and in its own language.
-      const sought = weighText(
-        [via?.mention?.name, ...evidence.foundBy.map(({ query }) => queries[query]?.text)].join(" "),
-      );
-      const [forSearches, forFocus] = [coverages(sought, source), coverages(focused, source)];
-      const relevance = coverages(weights, source).map(
-        (forQuestion, at) => forQuestion + (forSearches[at] ?? 0) + 2 * (forFocus[at] ?? 0),
-      );
-      return passages
-        .map(({ passage }, at) => ({
-          passage,
-          score: (relevance[at] ?? 0) + 2 / (2 + place),
-        }))
-        .sort((one, other) => other.score - one.score)
-        .map(({ passage, score }, index) => ({ evidence, passage, score: score * SAME_SOURCE ** index }));
-    })
+/** How many passages of a round's reading get a score: one in so many, within bounds. The rest get 0. */
+const SCORED = { oneIn: 12, least: 4, most: 24 };
+/** Characters of one source that a run holds on to once it is ranked. Its state is saved at every step. */
+const ROOM = 60_000;
+
+/** A driver that takes a run through several steps embeds each passage once. */
+const caches = new WeakMap<ResearchState, VectorCache>();
+
+/** Gives a search over some of a run's passages, by default all of them. */
+export function searchEvidence(
+  { state, ranker }: Pick<EngineContext, "state" | "ranker">,
+  includes: (passage: Passage) => boolean = () => true,
+): (query: string, options: Omit<SearchOptions, "ranker">) => Promise<Ranked[]> {
+  const vectors = caches.get(state) ?? new Map();
+  caches.set(state, vectors);
+  const sources = state.evidence.map((evidence) => ({
+    ...evidence,
+    passages: evidence.passages.filter(includes),
+    evidence,
+  }));
+  let index: PassageIndex<(typeof sources)[number]> | undefined;
+  return async (query, options) => {
+    index ??= createPassageIndex(sources, { vectors });
+    const matches = await index.search(query, { ...options, ranker });
+    return matches.map(({ document: { evidence }, passage, score }) => ({ evidence, passage, score }));
+  };
+}
+
+/** Scores, for the run's question, the passages that have not been ranked yet. */
+export async function scoreEvidence(context: EngineContext): Promise<void> {
+  const { request, state } = context;
+  const isNew = ({ score }: Passage): boolean => score === undefined;
+  // An index that was asked the question has weighed all of its passages, and knows which words it lacks.
+  const wasAsked = state.queries.some(({ text }) => text === request.query);
+  for (const { tool, recalled, passages } of state.evidence)
+    if (wasAsked && tool === "docs" && !recalled) for (const passage of passages) passage.score ??= 0;
+  const fresh = state.evidence.flatMap(({ passages }) => passages.filter(isNew));
+  if (fresh.length === 0) return;
+
+  const limit = Math.min(Math.max(Math.ceil(fresh.length / SCORED.oneIn), SCORED.least), SCORED.most);
+  const ranked = await searchEvidence(context, isNew)(request.query, { limit, rerank: true });
+  for (const passage of fresh) passage.score = 0;
+  for (const { passage, score } of ranked) passage.score = score;
+  for (const evidence of state.evidence) trim(evidence);
+}
+
+/** Drops from the end of a very long source the passages that did not score. */
+function trim(evidence: Evidence): void {
+  let room = ROOM;
+  evidence.passages = evidence.passages.filter(({ text, score }) => {
+    room -= text.length;
+    return room >= 0 || score;
+  });
+}
+
+/** The passages that scored for the question, best first. */
+export function byScore(sources: { evidence: Evidence; passages: Passage[] }[]): Ranked[] {
+  return sources
+    .flatMap(({ evidence, passages }) =>
+      passages.flatMap((passage) => (passage.score ? { evidence, passage, score: passage.score } : [])),
+    )
     .sort((one, other) => other.score - one.score);
 }

@@ -1,14 +1,14 @@
 import type { ResearchState } from "../state.ts";
-import { type AnalysedSource, analyse, phrase } from "./analyse.ts";
+import { type AnalysedPassage, type AnalysedSource, analyse, phrase } from "./analyse.ts";
 import { findMentions, type Mention } from "./mentions.ts";
 import { withoutNamesakes } from "./namesakes.ts";
 import { type Question, readQuestion } from "./question.ts";
+import type { Ranked } from "./rank.ts";
 import { bestBy, coverage, coverages, discount, type Weights, weigh } from "./weights.ts";
 
 /** A source, placed among the others. */
 export interface Finding {
   source: AnalysedSource;
-  score: number;
   /** The finding that leads to it, and by which name. */
   via?: Hop | undefined;
   /** The question's weights without what it, and the findings that lead to it, hold. */
@@ -32,23 +32,14 @@ export interface Survey {
 /** Only the first few findings are trusted to lead anywhere. */
 const LEADERS = 8;
 
-/** What adds to a source's score, where covering the whole question is worth 1. */
-const WORTH = {
-  ownCoverage: 0.15,
-  namedByQuestion: 0.15,
-  wholeName: 0.05,
-  topHit: 0.12,
-  dwellsOnIt: 1,
-  topHitForExplanation: 0.6,
-  hop: 0.4,
-  hopCoverage: 1.6,
-};
+/** What adds to a source's score, where covering what is left of the question is worth 1. */
+const WORTH = { relevance: 0.15, named: 0.4, bestHit: 0.12, eachHit: 0.06, hop: 0.4, hopCoverage: 1.6 };
 
 /** How firmly a name ties a source to an earlier one, where being titled with it is 1. */
 const TIE = { opensWithName: 0.8, link: 0.5, mentionsName: 0.35 };
 
-/** The shares that stay: of a word once it is covered, of a source off the subject, and of trust with each place. */
-const KEPT = { coveredWord: 0.2, offSubject: 0.5, perPlace: 0.85 };
+/** The shares that stay: of a source off the subject, and of trust with each place. */
+const KEPT = { offSubject: 0.5, perPlace: 0.85 };
 
 /**
  * Orders the evidence greedily. The next source is the one that best covers what the earlier ones leave of the
@@ -81,21 +72,20 @@ export function survey(text: string, state: Pick<ResearchState, "evidence">): Su
 
     const via = hops.get(source);
     const leads = findings.length < LEADERS;
-    const open = discount(via?.from.open ?? weights, source.concepts, 0);
+    const open = discount(via?.from.open ?? weights, source.terms);
     const finding = {
       source,
-      score: scoreOf(source),
       via,
       open,
       mentions: leads ? findMentions(source, weights) : [],
     };
     waiting.delete(source);
     if (leads) {
-      uncovered = discount(uncovered, source.concepts, KEPT.coveredWord);
+      uncovered = discount(uncovered, source.terms);
       const holders = new Map(finding.mentions.map((mention) => [mention, holdersOf(mention, sources)]));
       for (const other of waiting.keys()) {
         covered.set(other, covers(other, uncovered));
-        const hop = hopTo(other, finding, { trust: KEPT.perPlace ** findings.length, holders, question });
+        const hop = hopTo(other, finding, { trust: KEPT.perPlace ** findings.length, holders });
         if (hop.worth > (hops.get(other)?.worth ?? 0)) hops.set(other, hop);
       }
     }
@@ -103,79 +93,77 @@ export function survey(text: string, state: Pick<ResearchState, "evidence">): Su
   }
 }
 
-export function isOnSubject({ concepts: held }: AnalysedSource, { subjects }: Question): boolean {
-  return (
-    subjects.length === 0 || subjects.some(({ concepts }) => concepts.every((concept) => held.has(concept)))
-  );
+/** The two passages of the hop by name that leads to a finding: the one with the name, then the one that it leads to. */
+export function stepsTo(finding: Finding): Ranked[] {
+  const { via } = finding;
+  if (!via?.mention) return [];
+  const { passage } = via.mention.sentence;
+  return [
+    { evidence: via.from.source.evidence, passage, score: passage.score ?? 0 },
+    bestPassage(finding, via.from.open),
+  ];
+}
+
+export function bestPassage({ source: { evidence, passages } }: Finding, weights: Weights): Ranked {
+  const best = bestBy(passages, ({ terms, passage }) => coverage(weights, terms) + (passage.score ?? 0));
+  const { passage } = best as AnalysedPassage;
+  return { evidence, passage, score: passage.score ?? 0 };
+}
+
+export function isOnSubject({ terms: held }: AnalysedSource, { subjects }: Question): boolean {
+  return subjects.length === 0 || subjects.some(({ terms }) => terms.every((term) => held.has(term)));
 }
 
 /** Mostly by its best passage, since a long page has every word somewhere. */
-export function covers(source: AnalysedSource, weights: Weights): number {
+function covers(source: AnalysedSource, weights: Weights): number {
   const inOnePassage = Math.max(0, ...coverages(weights, source));
-  return 0.75 * inOnePassage + 0.25 * coverage(weights, source.concepts);
+  return 0.75 * inOnePassage + 0.25 * coverage(weights, source.terms);
 }
 
 /** What a source is worth whatever else has been found. */
-function merit(source: AnalysedSource, { question, weights }: Omit<Survey, "findings">): number {
-  const { name, evidence, line } = source;
-  const isNamed = name.concepts.length > 0 && phrase(question.concepts).includes(phrase(name.concepts));
-  const isSubject = question.subjects.some(({ concepts }) => phrase(concepts) === phrase(name.concepts));
-  const named = isNamed || isSubject ? coverage(weights, new Set(name.concepts)) + (isSubject ? 0.5 : 0) : 0;
-  const spelledOut = question.subjects.some(
-    ({ concepts }) => concepts.length > 1 && line.includes(phrase(concepts)),
-  );
-  const ranked = evidence.foundBy.map(({ rank }) => WORTH.topHit / (1 + rank));
+function merit(
+  { name, evidence, passages }: AnalysedSource,
+  { question, weights }: Omit<Survey, "findings">,
+): number {
+  const isNamed = name.terms.length > 0 && phrase(question.terms).includes(phrase(name.terms));
+  const hits = evidence.foundBy.map(({ rank }) => 1 / (1 + rank));
   return (
-    WORTH.ownCoverage * covers(source, weights) +
-    WORTH.namedByQuestion * named +
-    (spelledOut ? WORTH.wholeName : 0) +
-    (question.wantsExplanation ? explains(source, weights) : 0) +
-    Math.max(0, ...ranked)
+    WORTH.relevance * passages.reduce((most, { passage }) => Math.max(most, passage.score ?? 0), 0) +
+    (isNamed ? WORTH.named * coverage(weights, new Set(name.terms)) : 0) +
+    WORTH.bestHit * Math.max(0, ...hits) +
+    WORTH.eachHit * hits.reduce((sum, hit) => sum + hit, 0)
   );
-}
-
-/**
- * An explanation has the question's words in its title and throughout, not in one passing remark. The first search
- * is trusted too, since only the index knows which words are rare: a manual's page need not name its product.
- */
-function explains(source: AnalysedSource, weights: Weights): number {
-  const { name, passages, evidence } = source;
-  const throughout = coverages(weights, source).reduce((sum, each) => sum + each, 0);
-  const dwells = (coverage(weights, new Set(name.concepts)) + throughout / passages.length) / 2;
-  const rank = evidence.foundBy.find(({ query }) => query === 0)?.rank ?? Infinity;
-  return WORTH.dwellsOnIt * dwells + WORTH.topHitForExplanation / (1 + rank);
 }
 
 /** Searching a source's text is slow, so it is done only if the source has all the words. */
 function holdersOf({ phrase: name }: Mention, sources: AnalysedSource[]): Set<AnalysedSource> {
   const words = name.trim().split(" ");
   return new Set(
-    sources.filter(({ concepts, line }) => words.every((word) => concepts.has(word)) && line.includes(name)),
+    sources.filter(({ terms, line }) => words.every((word) => terms.has(word)) && line.includes(name)),
   );
 }
 
 function hopTo(
   source: AnalysedSource,
   from: Finding,
-  options: { trust: number; holders: Map<Mention, Set<AnalysedSource>>; question: Question },
+  { trust, holders }: { trust: number; holders: Map<Mention, Set<AnalysedSource>> },
 ): Hop {
-  const title = phrase(source.name.concepts);
+  const title = phrase(source.name.terms);
   const strength = (mention: Mention): number => {
     if (mention.phrase === title) return mention.salience;
-    const holders = options.holders.get(mention);
-    if (!holders?.has(source)) return 0;
+    const own = holders.get(mention);
+    if (!own?.has(source)) return 0;
     const inOpening =
       source.passages[0]?.sentences[0]?.line.startsWith(mention.phrase) || title.includes(mention.phrase);
+    // A name that many sources have leads to none of them in particular.
     return (
-      (mention.salience * (inOpening ? TIE.opensWithName : TIE.mentionsName)) / (holders.size - 1) ** 0.3
+      (mention.salience * (inOpening ? TIE.opensWithName : TIE.mentionsName)) / (own.size - 1 || 1) ** 0.3
     );
   };
   const mention = bestBy(from.mentions, strength);
   const byName = mention ? strength(mention) : 0;
   const byLink = source.evidence.linkedFrom === from.source.evidence.key ? TIE.link : 0;
-  // An explanation names many things in passing, so there a hop counts only for what it adds.
-  const forItself = options.question.wantsExplanation ? 0 : WORTH.hop;
   const worth =
-    options.trust * Math.max(byName, byLink) * (forItself + WORTH.hopCoverage * covers(source, from.open));
+    trust * Math.max(byName, byLink) * (WORTH.hop + WORTH.hopCoverage * covers(source, from.open));
   return { from, mention: byName > 0 ? mention : undefined, worth };
 }

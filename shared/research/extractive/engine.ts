@@ -4,9 +4,9 @@ import { writeSteered } from "../steering/extract.ts";
 import { plan } from "./plan.ts";
 import { reflect } from "./reflect.ts";
 
-/** Researches with no model: it follows names and links, and reports in the sources' own sentences. */
+/** Researches with no model: it follows names and links, and reports in the sources' own passages. */
 export const extractiveEngine: Engine = {
   plan: async (context) => plan(context),
   reflect: async (context) => (context.state.round === 0 ? reflectOnEarlier(context) : reflect(context)),
-  write: async (context) => writeSteered(context),
+  write: writeSteered,
 };

@@ -1,5 +1,5 @@
-import { concepts } from "../../text/concepts.ts";
 import { detectLanguage } from "../../text/language.ts";
+import { terms } from "../../text/words.ts";
 import type { EngineContext } from "../engine.ts";
 import { type Question, readQuestion } from "../evidence/question.ts";
 import { resolveQuestion } from "../follow-up/resolve.ts";
@@ -49,8 +49,8 @@ export function plan({ request, earlier = [], mode, optionalSources }: EngineCon
 /** A search for each subject, then one for the question's other words. */
 function partsOf({ subjects, keywords }: Question): string[] {
   const among = (wanted: string[]): string[] =>
-    keywords.filter((word) => concepts(word).some((concept) => wanted.includes(concept)));
-  const named = new Set(among(subjects.flatMap((subject) => subject.concepts)));
+    keywords.filter((word) => terms(word).some((term) => wanted.includes(term)));
+  const named = new Set(among(subjects.flatMap((subject) => subject.terms)));
   const rest = keywords.filter((word) => !named.has(word));
   const bySubject = subjects.map(({ name, qualifiers }) => [name, ...among(qualifiers)].join(" "));
   return subjects.length === 0

@@ -1,4 +1,4 @@
-import { concepts } from "../../text/concepts.ts";
+import { terms } from "../../text/words.ts";
 import type { EngineContext, Reflection } from "../engine.ts";
 import { phrase } from "../evidence/analyse.ts";
 import { type Finding, type Survey, survey } from "../evidence/survey.ts";
@@ -17,7 +17,7 @@ export function reflect(context: EngineContext): Reflection {
   const leaders = found.findings.slice(0, LEADERS);
   const leads = nameLeads(context, found, leaders).slice(0, request.breadth);
   const missing = found.question.keywords.filter((word) =>
-    concepts(word).some((concept) => !leaders.some(({ source }) => source.concepts.has(concept))),
+    terms(word).some((term) => !leaders.some(({ source }) => source.terms.has(term))),
   );
   const names = leads.map(({ lead }) => lead?.name).join(", ");
   return {
@@ -37,8 +37,8 @@ export function reflect(context: EngineContext): Reflection {
 
 /** Each name is searched for with the question's words that its chain of sources has not yet supplied. */
 function nameLeads({ state }: EngineContext, { question, findings }: Survey, leaders: Finding[]): Query[] {
-  const seen = new Set(state.queries.map(({ lead }) => phrase(concepts(lead?.name ?? ""))));
-  const titles = new Set(findings.map(({ source }) => phrase(source.name.concepts)));
+  const seen = new Set(state.queries.map(({ lead }) => phrase(terms(lead?.name ?? ""))));
+  const titles = new Set(findings.map(({ source }) => phrase(source.name.terms)));
   return leaders
     .flatMap((finding, place) =>
       finding.mentions.map((mention, rank) => ({
@@ -51,7 +51,7 @@ function nameLeads({ state }: EngineContext, { question, findings }: Survey, lea
     .sort((one, other) => other.promise - one.promise)
     .filter(({ mention }) => !seen.has(mention.phrase) && seen.add(mention.phrase))
     .map(({ finding, mention }) => {
-      const open = question.keywords.filter((word) => coverage(finding.open, new Set(concepts(word))) > 0);
+      const open = question.keywords.filter((word) => coverage(finding.open, new Set(terms(word))) > 0);
       return {
         text: [mention.name, ...open.slice(0, WORDS_BESIDE_A_NAME)].join(" "),
         lead: { name: mention.name, from: finding.source.evidence.key },
@@ -64,7 +64,7 @@ function linkLeads({ state }: EngineContext, { weights }: Survey, leaders: Findi
   return leaders
     .flatMap(({ source: { evidence }, mentions, open }, place) =>
       evidence.links.map(({ url, text }) => {
-        const own = concepts(text);
+        const own = terms(text);
         const salience = mentions.find((mention) => mention.phrase === phrase(own))?.salience ?? 0;
         const matches = (coverage(weights, new Set(own)) + coverage(open, new Set(own))) / 2;
         return { url, from: evidence.key, promise: (salience + matches) * TRUST_PER_PLACE ** place };

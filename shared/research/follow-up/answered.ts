@@ -1,22 +1,16 @@
-import { concepts } from "../../text/concepts.ts";
+import { terms } from "../../text/words.ts";
 import type { EngineContext, Reflection } from "../engine.ts";
 import { phrase } from "../evidence/analyse.ts";
 import { survey } from "../evidence/survey.ts";
-import { answerTest, asksForKind } from "../extractive/answer-kind.ts";
-import { bridgeTo, rankSentences } from "../extractive/candidates.ts";
-import { withContext } from "../extractive/excerpts.ts";
-import { bearsOnQuestion, worthQuoting } from "../extractive/relevance.ts";
+import { findAnswers } from "../extractive/answers.ts";
 
 /** Words that shape a question, and that its answer need not repeat. */
-const FRAME = new Set(concepts("year date name exactly precisely please happen say remind ok thanks"));
-/** "Lasts 36 months" says how long, without the word. */
-const ASKS_DURATION = /\bhow long (?:do|does|did|will|would)\b/i;
-const DURATION = /\d[ -](?:second|minute|hour|day|week|month|year)s?\b/i;
+const FRAME = new Set(terms("year date name long exactly precisely please happen say remind ok thanks"));
 const WANTS_MORE = /\b(?:more|else|further|latest|newer|now|today|currently)\b(?! than)/i;
 
 /** The extractive engine's view of a follow-up before its first round: search, unless the answer is in hand. */
-export function reflectOnEarlier(context: EngineContext): Reflection {
-  const answered = isAnswered(context);
+export async function reflectOnEarlier(context: EngineContext): Promise<Reflection> {
+  const answered = await isAnswered(context);
   return {
     thought: `The earlier evidence ${answered ? "answers this, so nothing is searched" : "does not answer this"}.`,
     unknowns: [],
@@ -25,29 +19,19 @@ export function reflectOnEarlier(context: EngineContext): Reflection {
   };
 }
 
-/** Whether the sentence that would lead the report has, with its context, all that the question asks about. */
-function isAnswered({ request: { query }, state }: EngineContext): boolean {
-  const found = survey(query, state);
-  const [best] = rankSentences(query, { ...found, findings: worthQuoting(found) });
-  if (!best || WANTS_MORE.test(query) || !bearsOnQuestion(found, false)) return false;
+/** Whether the passage that would lead the report has all of the question's words. A search might find a better one. */
+async function isAnswered(context: EngineContext): Promise<boolean> {
+  const { request, state } = context;
+  if (WANTS_MORE.test(request.query)) return false;
+  const found = survey(request.query, state);
+  const [best] = await findAnswers(context, found);
+  const source = found.findings.find(({ source }) => source.evidence === best?.evidence)?.source;
+  const held = source?.passages.find(({ passage }) => passage === best?.passage)?.terms;
+  if (!source || !held) return false;
 
-  const { question, weights } = found;
-  const { sentence, paragraph, finding } = best;
-  const named = new Set(question.subjects.flatMap((subject) => subject.concepts));
-  const measured = ASKS_DURATION.test(query) && DURATION.test(sentence.text) ? concepts("long") : [];
-  const wanted = question.concepts.filter((concept) => !FRAME.has(concept) && !measured.includes(concept));
-  const asked = wanted.filter((concept) => !named.has(concept));
-  const around = new Set([...paragraph.concepts, ...(bridgeTo(finding)?.sentence.concepts ?? [])]);
-  if (!wanted.every((concept) => around.has(concept))) return false;
-  if (asksForKind(query) && !answerTest(query, weights)(sentence.text)) return false;
-  // A question that is only a name takes a page about it, where a mention is all that a sentence has.
-  if (question.concepts.every((concept) => named.has(concept)))
-    return phrase(finding.source.name.concepts).includes(phrase([...named]));
-  if (question.wantsExplanation) return true;
-  const quoted = new Set([
-    ...withContext(best).flatMap((one) => [...one.concepts]),
-    ...finding.source.name.concepts,
-    ...paragraph.heading,
-  ]);
-  return asked.every((concept) => quoted.has(concept));
+  const { terms: asked, subjects } = found.question;
+  const named = subjects.flatMap((subject) => subject.terms);
+  // A question that is only a name takes a page about it, where a mention is all that a passage has.
+  if (asked.every((term) => named.includes(term))) return phrase(source.name.terms).includes(phrase(named));
+  return asked.every((term) => FRAME.has(term) || held.has(term));
 }

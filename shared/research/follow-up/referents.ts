@@ -1,7 +1,7 @@
 import type { Turn } from "../../contract/research-request.ts";
-import { concepts } from "../../text/concepts.ts";
 import { findNames } from "../../text/names.ts";
 import { splitSentences } from "../../text/sentences.ts";
+import { terms } from "../../text/words.ts";
 import { readQuestion } from "../evidence/question.ts";
 
 /** What a follow-up's small words can stand for. */
@@ -15,7 +15,7 @@ export interface Referents {
   /** What "the second one" counts among. */
   options: string[];
   /** All that the question and its answer speak of. */
-  concepts: Set<string>;
+  terms: Set<string>;
 }
 
 const MAX_TOPIC_WORDS = 5;
@@ -29,7 +29,7 @@ const ASKS_FOR_THING = /^(?:\w+ )?(?:which|what (?!is|are|was|were|do|did|happen
 const ENDS_IN_VERB = /\b(?:do|does|did|can|will)\b[^,]*\p{Ll}\W*$/u;
 
 export function readReferents({ question, answer }: Turn): Referents {
-  const { subjects, keywords, concepts: asked } = readQuestion(question);
+  const { subjects, keywords, terms: asked } = readQuestion(question);
   const names = subjects.map(({ name }) => name);
   const words = ENDS_IN_VERB.test(question) && keywords.length > 1 ? keywords.slice(0, -1) : keywords;
   const topic = names[0] ?? words.slice(0, MAX_TOPIC_WORDS).join(" ");
@@ -45,7 +45,7 @@ export function readReferents({ question, answer }: Turn): Referents {
               start > 0 || name.includes(" ") || isNameElsewhere(name, sentence, answer),
           )
           .map(({ text: name }) => name)
-          .filter((name) => concepts(name).some((concept) => !asked.includes(concept))),
+          .filter((name) => terms(name).some((term) => !asked.includes(term))),
       ),
     ),
   ];
@@ -74,7 +74,7 @@ export function readReferents({ question, answer }: Turn): Referents {
     person: ASKS_FOR_PERSON.test(question) ? (inLead.find((name) => name.includes(" ")) ?? found) : topic,
     place: /^where\b/i.test(question) ? (inLead.at(-1) ?? topic) : topic,
     options,
-    concepts: new Set([...asked, ...concepts(prose[0] ?? "")]),
+    terms: new Set([...asked, ...terms(prose[0] ?? "")]),
   };
 }
 

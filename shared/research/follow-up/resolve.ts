@@ -1,7 +1,6 @@
 import type { Turn } from "../../contract/research-request.ts";
-import { concepts } from "../../text/concepts.ts";
 import { findNames } from "../../text/names.ts";
-import { keywords } from "../../text/words.ts";
+import { keywords, terms } from "../../text/words.ts";
 import { readQuestion } from "../evidence/question.ts";
 import { type Referents, readReferents } from "./referents.ts";
 
@@ -97,12 +96,12 @@ function addTopic(question: string, previous: Turn, referents: Referents): strin
   );
   const within = (topic: string): string => question.replace(/[?.! ]*$/, (end) => ` (${topic})${end.trim()}`);
   if (content.length === 0) return within(readQuestion(previous.question).keywords.join(" "));
-  const held = new Set(concepts(question));
-  if (subjects.length > 0 || concepts(referents.topic).some((concept) => held.has(concept))) return question;
-  const definite = concepts(/\b(?:the|this|that) (\p{L}+)/iu.exec(question)?.[1] ?? "");
+  const held = new Set(terms(question));
+  if (subjects.length > 0 || terms(referents.topic).some((term) => held.has(term))) return question;
+  const definite = terms(/\b(?:the|this|that) (\p{L}+)/iu.exec(question)?.[1] ?? "");
   const leans =
     AND_THIS.test(question) ||
-    definite.some((concept) => own.length === 1 || referents.concepts.has(concept)) ||
+    definite.some((term) => own.length === 1 || referents.terms.has(term)) ||
     /^how \p{L}+\W*$/iu.test(question);
   return leans ? within(referents.topic) : question;
 }

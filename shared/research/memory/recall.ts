@@ -1,22 +1,18 @@
 import { errorName } from "../../kernel/errors.ts";
 import { identify } from "../evidence/admit.ts";
 import { type Carried, carry, mayCarry } from "../evidence/carry.ts";
-import { readQuestion } from "../evidence/question.ts";
 import type { StepContext } from "../steps/context.ts";
 import { searchesFiles } from "../uploads/source.ts";
 import { MAX_FACTS, memoryOf } from "./remember.ts";
 import { matchFacts } from "./search.ts";
 import type { KeptFact } from "./store.ts";
 
-/** The share of the question that a fact must have. */
-const LEAST_SHARE = 0.4;
-
 /**
  * Adds the quotes behind the owner's earlier facts to the evidence, so that they are cited and checked like any
  * other. It comes after gathering: a page that was read again, or is now out of reach, overrules its memory.
  */
 export async function recall(context: StepContext): Promise<void> {
-  const { run, state, request, services } = context;
+  const { run, state, request, services, ranker } = context;
   const facts = await memoryOf(services, run)
     ?.list(run.ownerId)
     .catch((error: unknown) =>
@@ -35,12 +31,16 @@ export async function recall(context: StepContext): Promise<void> {
   const usable = facts
     .map((fact) => ({ ...fact, supports: fact.supports.filter(isUsable) }))
     .filter(({ supports }) => supports.length > 0);
-  const best = matchFacts(usable, readQuestion(request.query).concepts)
-    .filter(({ share }) => share >= LEAST_SHARE)
-    .slice(0, MAX_FACTS);
+  const best = await matchFacts(usable, {
+    ownerId: run.ownerId,
+    query: request.query,
+    ranker,
+    limit: MAX_FACTS,
+    rerank: false,
+  });
 
   const pages = new Map<string, Carried>();
-  for (const { quote, ...source } of best.flatMap(({ fact }) => fact.supports)) {
+  for (const { quote, heading, ...source } of best.flatMap(({ supports }) => supports)) {
     const identity = identify(source.tool, source);
     const page = pages.get(identity) ?? {
       ...source,
@@ -49,7 +49,8 @@ export async function recall(context: StepContext): Promise<void> {
       links: [],
       fingerprint: [],
     };
-    if (!page.passages.some(({ text }) => text.includes(quote))) page.passages.push({ text: quote });
+    if (!page.passages.some(({ text }) => text.includes(quote)))
+      page.passages.push({ text: quote, ...(heading && { heading }) });
     // Quotes from two readings of a page bear the older date, so that none seems fresher than it is.
     if (source.retrievedAt < page.retrievedAt) page.retrievedAt = source.retrievedAt;
     pages.set(identity, page);

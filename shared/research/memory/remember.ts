@@ -32,14 +32,14 @@ export async function remember(services: ResearchServices, run: Run, state: Rese
 /** Market figures go stale in minutes, and a recalled fact that was kept again would never expire. */
 function factsOf({ citations, sources }: ResearchResult): Fact[] {
   const claims = new Map<string, Fact["supports"]>();
-  for (const { claim, quote, source: n } of citations) {
+  for (const { claim, quote, heading, source: n } of citations) {
     const source = sources.find((one) => one.n === n);
     if (!source || source.recalled === "memory" || isMarketData(source)) continue;
     const { id, url, title, tool, published_at: publishedAt, retrieved_at: retrievedAt, read } = source;
     if (Math.max(id.length, url.length) > MOST.urlLength || quote.length > MOST.quoteLength) continue;
     claims.set(claim, [
       ...(claims.get(claim) ?? []),
-      { id, url, title, tool, publishedAt, retrievedAt, read, quote },
+      { id, url, title, tool, publishedAt, retrievedAt, read, quote, ...(heading && { heading }) },
     ]);
   }
   return [...claims].slice(0, MAX_FACTS).map(([content, all]) => {

@@ -1,44 +1,55 @@
+import { LRUCache } from "lru-cache";
 import type { Memory, MemoryList, MemoryStats } from "../../contract/memory.ts";
-import { toTimestamp } from "../../kernel/time.ts";
-import { concepts } from "../../text/concepts.ts";
+import { MINUTE, toTimestamp } from "../../kernel/time.ts";
+import { createPassageIndex, type SearchOptions } from "../../retrieval/passage-index.ts";
+import { ANSWERS } from "../../retrieval/relevance.ts";
+import type { VectorCache } from "../../retrieval/vectors.ts";
 import { findNames } from "../../text/names.ts";
 import type { KeptFact } from "./store.ts";
 
 const MOST_TAGS = { ofFact: 5, inStats: 10 };
 
-/** The worth of a word that only the question of the fact's run has. */
-const IN_QUESTION_ONLY = 0.3;
+/** The score under which a fact is not about what was asked. */
+const LEAST_SCORE = ANSWERS / 4;
+/** How many facts with no vector yet a run embeds for its recall, which should not hold up its report. */
+const EMBEDDED_FOR_RECALL = 32;
 
-/** The facts that share words with `wanted`, best first. `share` is how much of it each has, rare words counting more. */
-export function matchFacts(facts: KeptFact[], wanted: string[]): { fact: KeptFact; share: number }[] {
-  const worded = facts.map((fact) => ({
-    fact,
-    own: new Set(concepts([fact.content, ...fact.supports.map(({ title }) => title)].join(" "))),
-    asked: new Set(concepts(fact.question)),
-  }));
-  const weights = [...new Set(wanted)].map((concept) => {
-    const holders = worded.filter(({ own }) => own.has(concept)).length;
-    return { concept, weight: 1 + Math.log((facts.length + 1) / (holders + 1)) / 4 };
+/** Each owner's facts' vectors, kept for a while so that a run embeds only the newest. They are found by content. */
+const caches = new LRUCache<string, VectorCache>({ max: 64, ttl: 10 * MINUTE, ttlAutopurge: true });
+
+interface FactSearch extends Pick<SearchOptions, "ranker" | "limit" | "rerank"> {
+  ownerId: string;
+  query: string;
+}
+
+/** The facts that bear on a query, best first. Each is read after the question that found it. */
+export async function matchFacts(
+  facts: KeptFact[],
+  { ownerId, query, ...options }: FactSearch,
+): Promise<KeptFact[]> {
+  if (facts.length === 0) return [];
+  const vectors = caches.get(ownerId) ?? new Map();
+  if (!caches.has(ownerId)) caches.set(ownerId, vectors);
+  const documents = facts.map((fact) => {
+    const [{ title = "", heading = "" } = {}] = fact.supports;
+    return { fact, title, passages: [{ text: fact.content, heading, header: fact.question }] };
   });
-  const whole = weights.reduce((sum, { weight }) => sum + weight, 0);
-  return worded
-    .map(({ fact, own, asked }) => {
-      const worth = (concept: string): number =>
-        own.has(concept) ? 1 : asked.has(concept) ? IN_QUESTION_ONLY : 0;
-      return {
-        fact,
-        share: weights.reduce((sum, { concept, weight }) => sum + weight * worth(concept), 0) / whole,
-      };
-    })
-    .filter(({ share }) => share > 0)
-    .sort((one, other) => other.share - one.share);
+  const matches = await createPassageIndex(documents, { vectors }).search(query, {
+    ...options,
+    ...(!options.rerank && { embed: EMBEDDED_FOR_RECALL }),
+  });
+  return matches.filter(({ score }) => score >= LEAST_SCORE).map(({ document }) => document.fact);
 }
 
 /** With no query, the newest. */
-export function searchMemory(facts: KeptFact[], { q, limit }: { q: string; limit: number }): MemoryList {
-  const found = q ? matchFacts(facts, concepts(q)).map(({ fact }) => fact) : facts;
+export async function searchMemory(
+  facts: KeptFact[],
+  search: Omit<FactSearch, "rerank">,
+): Promise<MemoryList> {
+  const { query, limit } = search;
+  const found = query ? await matchFacts(facts, { ...search, rerank: true }) : facts;
   const memories = found.slice(0, limit).map(describe);
-  return { query: q, count: memories.length, memories };
+  return { query, count: memories.length, memories };
 }
 
 export function summariseMemory(facts: KeptFact[]): MemoryStats {

@@ -8,6 +8,7 @@ export interface Fact {
   content: string;
   supports: (Pick<Evidence, "id" | "url" | "title" | "tool" | "publishedAt" | "retrievedAt" | "read"> & {
     quote: string;
+    heading?: string;
   })[];
 }
 

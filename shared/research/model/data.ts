@@ -1,3 +1,4 @@
+import { isTerm } from "../../text/passages.ts";
 import type { Evidence, Passage } from "../state.ts";
 import { clipToTokens, estimateTokens } from "./tokens.ts";
 
@@ -31,8 +32,14 @@ export function hostOf(url: string): string | undefined {
 }
 
 export function passageItem(evidence: Evidence, passage: Passage): DataItem {
+  const { id, heading, header, text } = passage;
   return {
-    fields: { passage: passage.id, heading: passage.heading && label(passage.heading), text: passage.text },
+    fields: {
+      passage: id,
+      heading: heading && label(heading),
+      header: isTerm(passage) ? undefined : header,
+      text,
+    },
     from: { evidence, position: evidence.passages.indexOf(passage) },
   };
 }

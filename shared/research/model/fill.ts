@@ -32,7 +32,7 @@ const shape = z.strictObject({
   ),
 });
 
-export function fill(caller: Caller, context: EngineContext, schema: Schema): Promise<FieldDraft[]> {
+export async function fill(caller: Caller, context: EngineContext, schema: Schema): Promise<FieldDraft[]> {
   return ask(caller, context, {
     name: "fill",
     instructions: readPrompts("fill", "data"),
@@ -40,7 +40,10 @@ export function fill(caller: Caller, context: EngineContext, schema: Schema): Pr
       max_values: Math.min(MAX_VALUES, Math.floor(outputTokens / OUTPUT_TOKENS_A_VALUE)),
       schema,
     }),
-    data: choosePassages(survey(context.request.query, context.state), context, describeFields(schema)),
+    data: await choosePassages(survey(context.request.query, context.state), context, {
+      focuses: describeFields(schema),
+      rerank: false,
+    }),
     wanted: { data: DATA_TOKENS, output: MAX_VALUES * OUTPUT_TOKENS_A_VALUE },
     least: { data: 500, output: 3 * OUTPUT_TOKENS_A_VALUE },
     allowance: context.meter.available * SHARE_OF_BUDGET,

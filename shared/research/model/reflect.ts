@@ -31,10 +31,13 @@ interface OfferedLink extends LinkLead {
   text: string;
 }
 
-export function reflect(caller: Caller, context: EngineContext): Promise<Reflection> {
+export async function reflect(caller: Caller, context: EngineContext): Promise<Reflection> {
   const { request, state, optionalSources, meter } = context;
   const latest = state.queries.filter(({ round }) => round === state.round).map(({ text }) => text);
-  const passages = choosePassages(survey(request.query, state), context, latest);
+  const passages = await choosePassages(survey(request.query, state), context, {
+    focuses: latest,
+    rerank: false,
+  });
   const links = offerLinks(context, passages.slice(0, LEADING_PASSAGES));
   const searches = state.queries.slice(-MOST.searches).filter(({ text }) => text !== request.query);
   const steering = steeringOf(state);

@@ -53,7 +53,7 @@ export async function write(
       instructions: request.instructions,
       steering: steering.instructions,
     }),
-    data: choosePassages(found, context, [...steering.focuses, ...focuses]),
+    data: await choosePassages(found, context, { focuses: [...steering.focuses, ...focuses], rerank: true }),
     wanted: { data: size.data, output: size.claims * OUTPUT_TOKENS_A_CLAIM },
     least: { data: 500, output: 2 * OUTPUT_TOKENS_A_CLAIM },
     allowance: meter.available - Math.min(reviewCost, meter.available * MOST_KEPT_FOR_REVIEW),

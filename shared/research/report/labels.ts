@@ -3,6 +3,10 @@ export interface Labels {
   disagreement: string;
   unknowns: string;
   extractive: string;
+  searched: string;
+  toTry: string;
+  tryOtherWords: string;
+  tryOtherSources: string;
   partial: string;
   noEvidence: string;
   nothingReached: string;
@@ -16,7 +20,12 @@ const ENGLISH: Labels = {
   sources: "Sources",
   disagreement: "Where sources disagree",
   unknowns: "What stayed unknown",
-  extractive: "This report is extractive: it quotes the sources' best sentences, and no model wrote it.",
+  extractive:
+    "These are the passages that best answer the question, quoted from the sources. No model wrote this report.",
+  searched: "What was searched",
+  toTry: "What to try",
+  tryOtherWords: "Ask again in the words that the sources would use, or ask one thing at a time.",
+  tryOtherSources: "Add a source that covers the subject: a file, a site or the web.",
   partial: "The research ended early, so this report is partial.",
   noEvidence: "No evidence was found that answers this question.",
   nothingReached: "No source could be reached, so there is no evidence for an answer.",
@@ -31,7 +40,12 @@ const TRANSLATIONS: Record<string, Labels> = {
     disagreement: "Wo sich die Quellen widersprechen",
     unknowns: "Was offen blieb",
     extractive:
-      "Dieser Bericht ist extraktiv: Er zitiert die besten Sätze der Quellen, und kein Modell hat ihn verfasst.",
+      "Dies sind die Passagen, die die Frage am besten beantworten, aus den Quellen zitiert. Kein Modell hat diesen Bericht verfasst.",
+    searched: "Wo und wonach gesucht wurde",
+    toTry: "Was Sie versuchen können",
+    tryOtherWords:
+      "Fragen Sie noch einmal mit den Wörtern der Quellen, oder stellen Sie nur eine Frage auf einmal.",
+    tryOtherSources: "Fügen Sie eine Quelle zum Thema hinzu: eine Datei, eine Website oder das Web.",
     partial: "Die Recherche endete vorzeitig, daher ist dieser Bericht unvollständig.",
     noEvidence: "Es wurden keine Belege gefunden, die diese Frage beantworten.",
     nothingReached: "Keine Quelle war erreichbar, daher gibt es keine Belege für eine Antwort.",
@@ -44,7 +58,12 @@ const TRANSLATIONS: Record<string, Labels> = {
     disagreement: "Dónde discrepan las fuentes",
     unknowns: "Lo que sigue sin saberse",
     extractive:
-      "Este informe es extractivo: cita las mejores frases de las fuentes y no lo redactó ningún modelo.",
+      "Estos son los pasajes que mejor responden a la pregunta, citados de las fuentes. Ningún modelo redactó este informe.",
+    searched: "Qué se buscó",
+    toTry: "Qué puede probar",
+    tryOtherWords:
+      "Vuelva a preguntar con las palabras que usarían las fuentes, o pregunte una sola cosa cada vez.",
+    tryOtherSources: "Añada una fuente que trate el tema: un archivo, un sitio o la web.",
     partial: "La investigación terminó antes de tiempo, así que este informe es parcial.",
     noEvidence: "No se encontraron pruebas que respondan a esta pregunta.",
     nothingReached: "No se pudo acceder a ninguna fuente, así que no hay pruebas para una respuesta.",
@@ -57,7 +76,11 @@ const TRANSLATIONS: Record<string, Labels> = {
     disagreement: "Désaccords entre les sources",
     unknowns: "Ce qui reste inconnu",
     extractive:
-      "Ce rapport est extractif : il cite les meilleures phrases des sources, et aucun modèle ne l'a rédigé.",
+      "Voici les passages qui répondent le mieux à la question, cités des sources. Aucun modèle n'a rédigé ce rapport.",
+    searched: "Ce qui a été cherché",
+    toTry: "Que faire ensuite",
+    tryOtherWords: "Reposez la question avec les mots des sources, ou demandez une seule chose à la fois.",
+    tryOtherSources: "Ajoutez une source qui traite du sujet : un fichier, un site ou le web.",
     partial: "La recherche s'est arrêtée plus tôt que prévu, ce rapport est donc partiel.",
     noEvidence: "Aucun élément répondant à cette question n'a été trouvé.",
     nothingReached: "Aucune source n'a pu être jointe, il n'y a donc aucun élément de réponse.",
@@ -70,7 +93,12 @@ const TRANSLATIONS: Record<string, Labels> = {
     sources: "出典",
     disagreement: "出典間の食い違い",
     unknowns: "不明のままの点",
-    extractive: "このレポートは抽出型です。出典の文をそのまま引用しており、モデルは執筆していません。",
+    extractive:
+      "質問に最もよく答える箇所を出典から引用しています。このレポートはモデルが執筆したものではありません。",
+    searched: "検索した内容",
+    toTry: "次に試すこと",
+    tryOtherWords: "出典で使われていそうな言葉で質問し直すか、一度に一つだけ質問してください。",
+    tryOtherSources: "この話題を扱う情報源（ファイル、サイト、ウェブ）を追加してください。",
     partial: "調査が途中で終了したため、このレポートは部分的なものです。",
     noEvidence: "この質問に答える根拠は見つかりませんでした。",
     nothingReached: "どの情報源にも接続できなかったため、回答の根拠がありません。",
@@ -82,7 +110,13 @@ const TRANSLATIONS: Record<string, Labels> = {
     sources: "Fontes",
     disagreement: "Onde as fontes divergem",
     unknowns: "O que ficou por saber",
-    extractive: "Este relatório é extrativo: cita as melhores frases das fontes, e nenhum modelo o escreveu.",
+    extractive:
+      "Estas são as passagens que melhor respondem à pergunta, citadas das fontes. Nenhum modelo escreveu este relatório.",
+    searched: "O que foi pesquisado",
+    toTry: "O que tentar",
+    tryOtherWords:
+      "Pergunte de novo com as palavras que as fontes usariam, ou pergunte uma coisa de cada vez.",
+    tryOtherSources: "Adicione uma fonte que trate do assunto: um arquivo, um site ou a web.",
     partial: "A pesquisa terminou mais cedo, por isso este relatório é parcial.",
     noEvidence: "Não foram encontradas evidências que respondam a esta pergunta.",
     nothingReached: "Nenhuma fonte pôde ser consultada, por isso não há evidências para uma resposta.",
@@ -95,7 +129,11 @@ const TRANSLATIONS: Record<string, Labels> = {
     disagreement: "Những điểm các nguồn không thống nhất",
     unknowns: "Những điều chưa rõ",
     extractive:
-      "Đây là báo cáo trích xuất: nó trích dẫn những câu phù hợp nhất của các nguồn và không do mô hình nào viết.",
+      "Đây là những đoạn trả lời câu hỏi tốt nhất, được trích từ các nguồn. Báo cáo này không do mô hình nào viết.",
+    searched: "Đã tìm những gì",
+    toTry: "Nên thử gì",
+    tryOtherWords: "Hãy hỏi lại bằng từ ngữ mà các nguồn có thể dùng, hoặc mỗi lần chỉ hỏi một điều.",
+    tryOtherSources: "Hãy thêm một nguồn về chủ đề này: một tệp, một trang web hoặc toàn bộ web.",
     partial: "Việc nghiên cứu kết thúc sớm nên báo cáo này chưa đầy đủ.",
     noEvidence: "Không tìm thấy bằng chứng nào trả lời câu hỏi này.",
     nothingReached: "Không truy cập được nguồn nào nên không có bằng chứng để trả lời.",
@@ -107,7 +145,11 @@ const TRANSLATIONS: Record<string, Labels> = {
     sources: "来源",
     disagreement: "来源之间的分歧",
     unknowns: "仍未查明的问题",
-    extractive: "本报告为摘录式：内容是来源中最相关的原句，并非由模型撰写。",
+    extractive: "以上是来源中最能回答这个问题的段落，均为原文引用，并非由模型撰写。",
+    searched: "检索范围",
+    toTry: "可以尝试",
+    tryOtherWords: "换用来源中可能出现的词语再问，或一次只问一件事。",
+    tryOtherSources: "添加涵盖该主题的来源：文件、网站或网络。",
     partial: "研究提前结束，因此本报告并不完整。",
     noEvidence: "未找到能回答这个问题的证据。",
     nothingReached: "无法访问任何来源，因此没有可用于回答的证据。",

@@ -1,10 +1,14 @@
 import type { Mode } from "../../contract/modes.ts";
 import type { Citation, ResultSource } from "../../contract/result.ts";
-import { asLink, asProse, asText } from "../../text/markdown.ts";
-import type { CheckedClaim, CheckedDraft } from "../claims/check-draft.ts";
-import type { Evidence, Plan, Section } from "../state.ts";
+import type { SourceName } from "../../contract/sources.ts";
+import { passageUrl, plainHeading } from "../../text/display.ts";
+import { asLink, asText } from "../../text/markdown.ts";
+import { holdsUrl } from "../../text/names.ts";
+import type { CheckedDraft } from "../claims/check-draft.ts";
+import type { Evidence, Passage, Plan } from "../state.ts";
 import { pageOf } from "../uploads/document.ts";
 import { type Labels, labelsFor } from "./labels.ts";
+import { writeSection } from "./sections.ts";
 
 interface ReportOptions {
   checked: CheckedDraft;
@@ -12,8 +16,17 @@ interface ReportOptions {
   plan: Pick<Plan, "language">;
   mode: Mode;
   partial: boolean;
-  reachedSources: boolean;
+  /** Undefined if no source answered. */
+  searched: Searched | undefined;
 }
+
+/** What a run looked at. */
+interface Searched {
+  sources: SourceName[];
+  queries: string[];
+}
+
+const MAX_QUERIES_LISTED = 5;
 
 interface Report {
   /** The Markdown, a section at a time. */
@@ -30,9 +43,13 @@ export function renderReport(options: ReportOptions): Report {
   const cited = new Set(claims.flatMap(({ supports }) => supports.map(({ evidence }) => evidence)));
   const caveat = mode.caveat && labels[mode.caveat];
   if (cited.size === 0) {
-    const statement = options.reachedSources ? labels.noEvidence : labels.nothingReached;
+    const { searched } = options;
     return {
-      chunks: [`${statement}\n`, ...notes([caveat, partial && labels.partial])],
+      chunks: [
+        `${searched ? labels.noEvidence : labels.nothingReached}\n`,
+        ...(searched ? explainNoEvidence(searched, labels) : []),
+        ...notes([caveat, partial && labels.partial]),
+      ],
       sources: [],
       citations: [],
     };
@@ -46,8 +63,15 @@ export function renderReport(options: ReportOptions): Report {
   const numbers = new Map(ranked.map(({ key }, index) => [key, index + 1]));
   const numberOf = (key: string): number => numbers.get(key) ?? 0;
   const sources = ranked.map((evidence) => toSource(evidence, numberOf(evidence.key)));
+  const passages = new Map(ranked.flatMap((evidence) => evidence.passages.map((one) => [one.id, one])));
+  const citations = claims.flatMap(({ text, check, supports }) =>
+    supports.map(({ evidence, passage, quote }): Citation => {
+      const source = numberOf(evidence);
+      return { source, claim: text, quote, check, ...locate(sources[source - 1], passages.get(passage)) };
+    }),
+  );
   const [first, ...later] = [
-    ...checked.sections.map((section) => writeSection(section, labels, numberOf)),
+    ...checked.sections.map((section) => writeSection(section, { labels, numberOf, passages })),
     ...headedList(
       labels.unknowns,
       checked.unknowns.map((unknown) => `- ${asText(unknown)}`),
@@ -55,15 +79,37 @@ export function renderReport(options: ReportOptions): Report {
     ...notes([caveat, partial && labels.partial, checked.engine === "extractive" && labels.extractive]),
     ...headedList(
       labels.sources,
-      sources.slice(0, cited.size).map((source) => writeSource(source, labels)),
+      sources.slice(0, cited.size).map((source) => {
+        const url = citations.find((citation) => citation.source === source.n)?.url ?? source.url;
+        return writeSource({ ...source, url }, labels);
+      }),
     ),
   ];
   return {
     chunks: [first?.trimStart() ?? "", ...later],
     sources,
-    citations: claims.flatMap(({ text, check, supports }) =>
-      supports.map(({ evidence, quote }) => ({ source: numberOf(evidence), claim: text, quote, check })),
-    ),
+    citations,
+  };
+}
+
+function explainNoEvidence({ sources, queries }: Searched, labels: Labels): string[] {
+  const listed = queries.filter((query) => !holdsUrl(query)).slice(0, MAX_QUERIES_LISTED);
+  const where = sources.length > 0 ? [`${labels.sources}: ${sources.join(", ")}`] : [];
+  const bullets = (items: string[]): string[] => items.map((item) => `- ${asText(item)}`);
+  return [
+    ...headedList(labels.searched, bullets([...where, ...listed.map((query) => `“${query}”`)])),
+    ...headedList(labels.toTry, bullets([labels.tryOtherWords, labels.tryOtherSources])),
+  ];
+}
+
+function locate(
+  source: ResultSource | undefined,
+  passage: Passage | undefined,
+): Pick<Citation, "heading" | "url"> {
+  const url = source && passage && passageUrl(source.url, passage);
+  return {
+    ...(passage?.heading && { heading: plainHeading(passage.heading) }),
+    ...(url && url !== source?.url && { url }),
   };
 }
 
@@ -90,28 +136,6 @@ function toSource(
     ...(recalled && { recalled }),
     ...(page && { page }),
   };
-}
-
-function writeSection(
-  section: Section<CheckedClaim>,
-  labels: Labels,
-  numberOf: (key: string) => number,
-): string {
-  const heading = { answer: "", topic: asText(section.heading), disagreement: labels.disagreement }[
-    section.kind
-  ];
-  const blocks = section.blocks.map((block) => block.map((claim) => writeClaim(claim, numberOf)).join(" "));
-  const body = section.layout === "list" ? blocks.map((item) => `- ${item}`).join("\n") : blocks.join("\n\n");
-  return `\n${heading && `## ${heading}\n\n`}${body}\n`;
-}
-
-/** The marks go before the full stop. Without one, a stop is added, so that no `(` or `:` can follow a mark. */
-function writeClaim({ text, supports }: CheckedClaim, numberOf: (key: string) => number): string {
-  const numbers = supports.map(({ evidence }) => numberOf(evidence)).sort((one, other) => one - other);
-  const marks = numbers.map((number) => `[${number}]`).join("");
-  const prose = asProse(text).replace(/[:;,]$/, "");
-  const stop = /(?<!\\)[.!?。！？]$/.exec(prose)?.[0] ?? "";
-  return `${prose.slice(0, prose.length - stop.length)} ${marks}${stop || "."}`;
 }
 
 function writeSource(source: ResultSource, labels: Labels): string {

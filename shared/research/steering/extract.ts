@@ -1,32 +1,38 @@
-import { MODES } from "../../contract/modes.ts";
-import { concepts } from "../../text/concepts.ts";
+import { ANSWERS } from "../../retrieval/relevance.ts";
+import { terms } from "../../text/words.ts";
 import type { EngineContext } from "../engine.ts";
-import { write } from "../extractive/write.ts";
+import { searchEvidence } from "../evidence/rank.ts";
+import { toSection, write } from "../extractive/write.ts";
 import type { Claim, Draft, Section } from "../state.ts";
 import { readInstruction } from "./instruction.ts";
 
-/** An extractive report with a section for each matter asked for, and without the sentences on those ruled out. */
-export function writeSteered(context: EngineContext): Draft {
-  const draft = write(context);
+const PASSAGES_A_MATTER = 3;
+
+/** An extractive report with a section for each matter asked for, and without the passages on those ruled out. */
+export async function writeSteered(context: EngineContext): Promise<Draft> {
+  const draft = await write(context);
   const aims = context.state.steering.map(({ instruction }) => readInstruction(instruction));
   if (aims.length === 0) return draft;
 
   const matters = [...new Set(aims.flatMap(({ wanted }) => wanted || []))];
-  const added = matters.map((matter): Section => {
-    const { sections } = write({
-      ...context,
-      request: { ...context.request, query: matter },
-      mode: MODES.quick,
-    });
+  const search = searchEvidence(context);
+  const added: Section[] = [];
+  for (const matter of matters) {
+    const found = await search(matter, { limit: PASSAGES_A_MATTER, rerank: true });
     const heading = matter.replace(/^./u, (first) => first.toUpperCase());
-    return { kind: "topic", heading, layout: "prose", blocks: sections.flatMap(({ blocks }) => blocks) };
-  });
+    added.push(
+      toSection(
+        heading,
+        found.filter(({ score }) => score >= ANSWERS),
+      ),
+    );
+  }
 
-  const unwanted = aims.flatMap((aim) => aim.unwanted.map(concepts)).filter(({ length }) => length > 0);
+  const unwanted = aims.flatMap((aim) => aim.unwanted.map(terms)).filter(({ length }) => length > 0);
   const seen = new Set<string>();
   const stays = ({ text }: Claim): boolean => {
-    const held = new Set(concepts(text));
-    const isRuledOut = unwanted.some((words) => words.every((concept) => held.has(concept)));
+    const held = new Set(terms(text));
+    const isRuledOut = unwanted.some((words) => words.every((term) => held.has(term)));
     return !isRuledOut && !seen.has(text) && Boolean(seen.add(text));
   };
   return {

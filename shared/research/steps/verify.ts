@@ -68,7 +68,9 @@ export async function verify(context: StepContext): Promise<StepResult<"verify">
     plan: state.plan,
     mode,
     partial,
-    reachedSources,
+    searched: reachedSources
+      ? { sources: state.answeredSources, queries: state.queries.map(({ text }) => text) }
+      : undefined,
   });
   const ifCited: ResultStatus = partial ? "partial" : "complete";
   state.result = {

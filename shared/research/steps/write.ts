@@ -1,3 +1,4 @@
+import { scoreEvidence } from "../evidence/rank.ts";
 import { recall } from "../memory/recall.ts";
 import type { Draft } from "../state.ts";
 import type { StepContext, StepResult } from "./context.ts";
@@ -7,6 +8,7 @@ import { think } from "./think.ts";
 export async function write(context: StepContext): Promise<StepResult<"write">> {
   const { state } = context;
   await recall(context);
+  await scoreEvidence(context);
   const blank: Draft = {
     engine: context.model ? "model" : "extractive",
     sections: [],

@@ -1,11 +1,14 @@
 import type { ResearchRequest } from "../../contract/research-request.ts";
 import { KrawlError } from "../../kernel/errors.ts";
-import { createDocumentIndex } from "../../text/document-index.ts";
+import { createPassageIndex } from "../../retrieval/passage-index.ts";
+import { splitPassages } from "../../text/passages.ts";
+import { findHits } from "../hits.ts";
 import type { Run, RunStore } from "../runs/store.ts";
-import type { Hit, SearchReply, Source } from "../source.ts";
+import type { Hit, SearchQuery, SearchReply, Source } from "../source.ts";
 import type { Document } from "./document.ts";
+import { asksForOverview } from "./overview.ts";
 
-type Search = (text: string, limit: number) => Hit[];
+type Search = (query: SearchQuery) => Promise<Hit[]>;
 
 /** A document up to this long is read whole, since its owner chose it for this question. */
 const WHOLE_CHARACTERS = 16_000;
@@ -34,12 +37,12 @@ export function uploadsOf(store: RunStore, run: Run): Source[] {
     {
       name: "uploads",
       maxCostMicros: () => 0,
-      async search({ text, limit }, signal): Promise<SearchReply> {
+      async search(query, signal): Promise<SearchReply> {
         signal.throwIfAborted();
         const loading = searches.get(run) ?? loadFiles(store, run).then(index);
         searches.set(run, loading);
         loading.catch(() => searches.delete(run));
-        return { hits: (await loading)(text, limit), costMicros: 0 };
+        return { hits: await (await loading)(query), costMicros: 0 };
       },
     },
   ];
@@ -56,22 +59,28 @@ async function loadFiles(store: RunStore, { id, request: { filesOf } }: Run): Pr
 }
 
 function index(files: Document[][]): Search {
-  const { search } = createDocumentIndex(files.flat());
-  return (query, limit) => {
-    const matches = search(query, limit);
-    const hits = matches.map(
-      ({ document: { text, ...details }, passages }): Hit => ({
-        ...details,
-        ...(text.length > WHOLE_CHARACTERS ? { passages } : { text }),
-      }),
-    );
+  const cut = files.map((file) =>
+    file.map((document) => ({ ...document, passages: splitPassages(document.text) })),
+  );
+  const passageIndex = createPassageIndex(cut.flat());
+  const byUrl = new Map(cut.flat().map((document) => [document.url, document]));
+  return async (query) => {
+    const hits = asksForOverview(query.text) ? [] : await findHits(passageIndex, query);
+    const whole = hits.map((hit): Hit => {
+      const { text = "", passages = [] } = byUrl.get(hit.url) ?? {};
+      if (text.length > WHOLE_CHARACTERS) return hit;
+      const scores = new Map(hit.passages?.map(({ text, score }) => [text, score]));
+      return {
+        ...hit,
+        passages: passages.map((passage) => ({ ...passage, score: scores.get(passage.text) })),
+      };
+    });
     // "Summarise these" shares no word with its files, so a file with no match is read from its start.
-    const unmatched = files.filter(
-      (documents) => !matches.some(({ document }) => documents.includes(document)),
-    );
-    const openings = Array.from({ length: hits.length > 0 ? 1 : limit }, (_, place) =>
+    const matched = new Set(hits.map(({ url }) => url));
+    const unmatched = files.filter((documents) => !documents.some(({ url }) => matched.has(url)));
+    const openings = Array.from({ length: hits.length > 0 ? 1 : query.limit }, (_, place) =>
       unmatched.flatMap((documents) => documents[place] ?? []),
     ).flat();
-    return [...hits, ...openings.map((each) => ({ ...each, text: each.text.slice(0, WHOLE_CHARACTERS) }))];
+    return [...whole, ...openings.map((each) => ({ ...each, text: each.text.slice(0, WHOLE_CHARACTERS) }))];
   };
 }

@@ -30,6 +30,8 @@ const citation = z.object({
   source: z.int().describe("The `n` of a source."),
   claim: z.string(),
   quote: z.string().describe("An exact span of the source's text."),
+  heading: z.string().exactOptional().describe("The headings that the quote stands under, outermost first."),
+  url: z.string().exactOptional().describe("The source's URL at that section, if the section has an anchor."),
   check: z
     .enum(["quoted", "entailed", "matched"])
     .describe("The claim is the quote; a model judged it supported; or its words and figures appear there."),
@@ -53,7 +55,7 @@ export const result = z
     id: z.uuid(),
     session_id: z.uuid(),
     resolved_query: z.string().optional().describe("A follow-up's question, as it was understood."),
-    engine: z.enum(["model", "extractive"]).describe("An extractive report is made of quoted sentences."),
+    engine: z.enum(["model", "extractive"]).describe("An extractive report is made of quoted passages."),
     status: z.enum(["complete", "partial", "no_evidence"]),
     markdown: z.string().describe("The report. Each `[n]` cites a source."),
     sources: z.array(source).describe("Ranked by how much each matters to the answer, cited ones first."),

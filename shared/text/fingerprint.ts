@@ -1,17 +1,22 @@
-import { words } from "../../text/words.ts";
+import { words } from "./words.ts";
 
 const SHINGLE_WORDS = 3;
 const SKETCH_SIZE = 64;
 
-/** A bottom-k MinHash sketch: the smallest hashes of the text's runs of three words, in ascending order. */
-export function fingerprint(text: string): number[] {
+/** A hash of each run of three words in the text. */
+export function shingles(text: string): Uint32Array {
   const all = words(text).map(hashOf);
   const hashes = new Uint32Array(Math.max(1, all.length - SHINGLE_WORDS + 1));
   for (let start = 0; start < hashes.length; start++) {
     hashes[start] = all.slice(start, start + SHINGLE_WORDS).reduce(mix, 0);
   }
+  return hashes;
+}
+
+/** A bottom-k MinHash sketch: the smallest of the text's shingles, in ascending order. */
+export function fingerprint(text: string): number[] {
   const sketch: number[] = [];
-  for (const hash of hashes.sort()) {
+  for (const hash of shingles(text).sort()) {
     if (hash !== sketch.at(-1) && sketch.push(hash) === SKETCH_SIZE) break;
   }
   return sketch;

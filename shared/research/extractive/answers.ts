@@ -1,0 +1,67 @@
+import { createRepeatFilter } from "../../retrieval/copies.ts";
+import { createPassageIndex } from "../../retrieval/passage-index.ts";
+import { ANSWERS } from "../../retrieval/relevance.ts";
+import { bodyOf, labelOf } from "../../retrieval/wording.ts";
+import type { EngineContext } from "../engine.ts";
+import { phrase } from "../evidence/analyse.ts";
+import { byScore, type Ranked } from "../evidence/rank.ts";
+import { bestPassage, type Survey, stepsTo } from "../evidence/survey.ts";
+
+/** A passage that scores under this share of the best one is padding. */
+const LEAST_SHARE = 0.4;
+/** Only the first few sources are tied firmly to what the question names. */
+const TIED_SOURCES = 5;
+
+/** The passages that answer the question, in the order to read them. None if the best of them does not answer. */
+export async function findAnswers(context: EngineContext, found: Survey): Promise<Ranked[]> {
+  const direct = byScore(
+    found.findings.map(({ source }) => ({
+      evidence: source.evidence,
+      passages: source.passages.map(({ passage }) => passage),
+    })),
+  );
+  const best = direct[0]?.score ?? 0;
+  const chains = (await findChains(context, found)).filter(({ score }) => score >= Math.max(best, ANSWERS));
+  const compared = findCompared(found);
+  const leading = [...compared, ...chains.flatMap(({ steps }) => steps)];
+  if (leading.length === 0 && best < ANSWERS) return [];
+
+  // Asked about something by name, a passage from a source that is not tied to it is about something else.
+  const tied = new Set(found.findings.slice(0, TIED_SOURCES).map(({ source }) => source.evidence));
+  const adds = ({ evidence, score }: Ranked, place: number): boolean =>
+    score >= LEAST_SHARE * best &&
+    (place === 0 || found.question.subjects.length === 0 || tied.has(evidence));
+  const isNew = createRepeatFilter();
+  const seen = new Set<Ranked["passage"]>();
+  return [...leading, ...direct.filter(adds)].filter(
+    ({ passage }) => !seen.has(passage) && seen.add(passage) && isNew(passage),
+  );
+}
+
+/**
+ * Scores each hop as one text: the sentence that names the next source, then that source's passage. Alone, neither
+ * answers "Where was the director of Harbour Lights born?". Best first.
+ */
+async function findChains(
+  { request, ranker }: EngineContext,
+  { findings, question }: Survey,
+): Promise<{ score: number; steps: Ranked[] }[]> {
+  if (question.subjects.length === 0) return [];
+  const chains = findings.slice(0, TIED_SOURCES).flatMap((finding) => {
+    const [start, end] = stepsTo(finding);
+    if (!start || !end) return [];
+    const text = `${finding.via?.mention?.sentence.text} ${labelOf(end.evidence.title, end.passage)}: ${bodyOf(end.passage)}`;
+    return { title: start.evidence.title, passages: [{ text }], steps: [start, end] };
+  });
+  const options = { ranker, limit: TIED_SOURCES, rerank: true };
+  const matches = await createPassageIndex(chains).search(request.query, options);
+  return matches.map(({ document: { steps }, score }) => ({ score, steps }));
+}
+
+/** No one passage compares two things, so a question that names several is answered by a source on each. */
+function findCompared({ findings, question: { subjects }, weights }: Survey): Ranked[] {
+  const own = subjects.flatMap(
+    ({ terms }) => findings.find(({ source }) => phrase(source.name.terms) === phrase(terms)) ?? [],
+  );
+  return own.length > 1 ? own.map((finding) => bestPassage(finding, weights)) : [];
+}

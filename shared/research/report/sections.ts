@@ -1,0 +1,51 @@
+import { passageMarkdown, plainHeading } from "../../text/display.ts";
+import { asProse, asText } from "../../text/markdown.ts";
+import { isTerm } from "../../text/passages.ts";
+import type { CheckedClaim } from "../claims/check-draft.ts";
+import type { Passage, Section } from "../state.ts";
+import type { Labels } from "./labels.ts";
+
+interface SectionOptions {
+  labels: Labels;
+  /** A source's number, by its evidence's key. */
+  numberOf(key: string): number;
+  passages: Map<string, Passage>;
+}
+
+/** The last line of Markdown that ends in code, a table, a list or a quotation. */
+const ENDS_IN_BLOCK = /(?:^|\n)(?:[ |>]|`{3}|- |\d+\. )[^\n]*$/;
+
+export function writeSection(section: Section<CheckedClaim>, options: SectionOptions): string {
+  const { kind, layout } = section;
+  const heading = { answer: "", topic: asText(section.heading), disagreement: options.labels.disagreement }[
+    kind
+  ];
+  const write = (claim: CheckedClaim): string => {
+    const numbers = claim.supports.map(({ evidence }) => options.numberOf(evidence));
+    const marks = numbers
+      .sort((one, other) => one - other)
+      .map((number) => `[${number}]`)
+      .join("");
+    if (layout !== "passages") return withMarks(asProse(claim.text), marks);
+    const passage = options.passages.get(claim.supports[0]?.passage ?? "");
+    return passage?.text === claim.text
+      ? writePassage(passage, { marks, under: section.heading })
+      : `> ${withMarks(asProse(claim.text), marks)}`;
+  };
+  const blocks = section.blocks.map((block) => block.map(write).join(" "));
+  const body = layout === "list" ? blocks.map((item) => `- ${item}`).join("\n") : blocks.join("\n\n");
+  return `\n${heading && `## ${heading}\n\n`}${body}\n`;
+}
+
+function writePassage(passage: Passage, { marks, under }: { marks: string; under: string }): string {
+  const isHeaded = isTerm(passage) && under.endsWith(plainHeading(passage.header ?? ""));
+  const markdown = passageMarkdown(isHeaded ? { text: passage.text } : passage);
+  return ENDS_IN_BLOCK.test(markdown) ? `${markdown}\n\n— ${marks}` : withMarks(markdown, marks);
+}
+
+/** The marks go before the full stop. Without one, a stop is added, so that no `(` or `:` can follow a mark. */
+function withMarks(markdown: string, marks: string): string {
+  const prose = markdown.replace(/[:;,]$/, "");
+  const stop = /(?<!\\)[.!?。！？]$/.exec(prose)?.[0] ?? "";
+  return `${prose.slice(0, prose.length - stop.length)} ${marks}${stop || "."}`;
+}

@@ -1,0 +1,105 @@
+import { detectLanguage } from "../text/language.ts";
+import { findNames, titleName } from "../text/names.ts";
+import { type Excerpt, isTerm } from "../text/passages.ts";
+import { splitSentences } from "../text/sentences.ts";
+import { keywords, terms } from "../text/words.ts";
+import { createBm25 } from "./bm25.ts";
+import { correctSpelling } from "./spelling.ts";
+import { searchTerms } from "./wording.ts";
+
+export interface Entry {
+  document: { title: string };
+  passage: Excerpt;
+}
+
+export interface LexicalQuery {
+  /** With its spelling corrected. */
+  text: string;
+  /** Each entry's BM25 score. */
+  scores: Float32Array;
+  /** The share of the query's words that an entry has, rare words counting for more. */
+  coverage(entry: number): number;
+  /** The share, weighed alike, that no entry has. */
+  unknown: number;
+  /** The query names something that no entry mentions. Other words can be paraphrased, but a name cannot. */
+  hasUnknownName: boolean;
+}
+
+const MAX_TITLE_LENGTH = 300;
+/** What a passage gains when the query holds its document's whole name, as a share of those words' rarity. */
+const NAMED_BONUS = 0.6;
+/** The targets of links and the names of anchors, which no reader sees. */
+const UNSEEN = /\]\([^()\s]{0,2000}\)| \{#[^\s{}]{1,300}\}/g;
+
+/** Indexes passages by their words, with their titles' and headings'. Entries of one document must be neighbours. */
+export function createLexicalIndex(entries: Entry[]): (query: string) => LexicalQuery {
+  const textOf = ({ passage }: Entry): string =>
+    (passage.header && !isTerm(passage) ? `${passage.header} ${passage.text}` : passage.text).replace(
+      UNSEEN,
+      " ",
+    );
+  const labelOf = ({ document, passage: { heading = "" } }: Entry): string =>
+    heading.startsWith(titleName(document.title))
+      ? heading
+      : `${document.title.slice(0, MAX_TITLE_LENGTH)} ${heading}`;
+
+  function* termsOfEach(): Generator<string[]> {
+    let last = { label: "", terms: [] as string[] };
+    for (const entry of entries) {
+      const label = labelOf(entry);
+      if (label !== last.label) last = { label, terms: searchTerms(label) };
+      yield searchTerms(textOf(entry)).concat(last.terms);
+    }
+  }
+  const bm25 = createBm25(termsOfEach());
+  const names = new WeakMap<Entry["document"], string[]>();
+
+  /** Stems collide, so a correction must be a word that is really written somewhere. */
+  function hasWord(word: string): boolean {
+    const holders = bm25.holders(terms(word)[0] ?? "").slice(0, 50);
+    const written = new RegExp(`\\b${word}\\b`, "i");
+    return holders.some((entry) => written.test(textOf(entries[entry] as Entry)));
+  }
+
+  return (query) => {
+    const text = correctSpelling(query, { frequency: bm25.frequency, hasWord });
+    const words = new Set(terms(keywords(text).join(" ")));
+    const identifiers = searchTerms(text).slice(terms(text).length);
+    const scores = bm25.score(new Set([...words, ...identifiers]));
+    const weigh = (some: Iterable<string>): number =>
+      [...some].reduce((sum, term) => sum + bm25.rarity(term), 0);
+
+    let last = { document: {}, bonus: 0 };
+    for (let at = 0; at < scores.length; at++) {
+      if (scores[at] === 0) continue;
+      const { document } = entries[at] as Entry;
+      if (document !== last.document) {
+        const name = names.get(document) ?? terms(titleName(document.title.slice(0, MAX_TITLE_LENGTH)));
+        names.set(document, name);
+        last = { document, bonus: name.every((term) => words.has(term)) ? NAMED_BONUS * weigh(name) : 0 };
+      }
+      (scores[at] as number) += last.bonus;
+    }
+
+    const whole = weigh(words) || 1;
+    return {
+      text,
+      scores,
+      coverage(at): number {
+        const entry = entries[at] as Entry;
+        const held = new Set(searchTerms(`${labelOf(entry)} ${textOf(entry)}`));
+        return weigh([...words].filter((term) => held.has(term))) / whole;
+      },
+      unknown: weigh([...words].filter((term) => bm25.frequency(term) === 0)) / whole,
+      hasUnknownName: terms(namesIn(text).join(" ")).some((term) => bm25.frequency(term) === 0),
+    };
+  };
+}
+
+/** Identifiers, and what English writes with a capital after a sentence's first word, unless it is shouting. */
+function namesIn(query: string): string[] {
+  const identifiers = query.match(/\b[a-z]+(?:_|[A-Z])\w+/g) ?? [];
+  if (detectLanguage(query) !== "en" || !/\b[a-z]{2}/.test(query)) return identifiers;
+  const names = splitSentences(query).flatMap(({ text }) => findNames(text).filter(({ start }) => start > 0));
+  return [...identifiers, ...names.map(({ text }) => text)];
+}
