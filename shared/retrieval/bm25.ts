@@ -5,7 +5,8 @@ export interface Bm25 {
   frequency(term: string): number;
   /** The numbers of those entries. */
   holders(term: string): number[];
-  rarity(term: string): number;
+  /** As among `leastEntries`, if there are fewer. */
+  rarity(term: string, leastEntries?: number): number;
 }
 
 const SATURATION = 1.2;
@@ -27,8 +28,8 @@ export function createBm25(entries: Iterable<string[]>): Bm25 {
     (length) => SATURATION * (1 - LENGTH_PENALTY + (LENGTH_PENALTY * length) / average),
   );
   const frequency = (term: string): number => postings.get(term)?.length ?? 0;
-  const rarity = (term: string): number =>
-    Math.log(1 + (damping.length - frequency(term) + 0.5) / (frequency(term) + 0.5));
+  const rarity = (term: string, leastEntries = 0): number =>
+    Math.log(1 + (Math.max(damping.length, leastEntries) - frequency(term) + 0.5) / (frequency(term) + 0.5));
 
   function score(terms: Iterable<string>): Float32Array {
     const scores = new Float32Array(damping.length);

@@ -28,6 +28,8 @@ export interface LexicalQuery {
 const MAX_TITLE_LENGTH = 300;
 /** What a passage gains when the query holds its document's whole name, as a share of those words' rarity. */
 const NAMED_BONUS = 0.6;
+/** Among fewer passages, a word that they happen to lack would outweigh all that they have. */
+const LEAST_ENTRIES = 10;
 /** The targets of links and the names of anchors, which no reader sees. */
 const UNSEEN = /\]\([^()\s]{0,2000}\)| \{#[^\s{}]{1,300}\}/g;
 
@@ -66,8 +68,8 @@ export function createLexicalIndex(entries: Entry[]): (query: string) => Lexical
     const words = new Set(terms(keywords(text).join(" ")));
     const identifiers = searchTerms(text).slice(terms(text).length);
     const scores = bm25.score(new Set([...words, ...identifiers]));
-    const weigh = (some: Iterable<string>): number =>
-      [...some].reduce((sum, term) => sum + bm25.rarity(term), 0);
+    const weigh = (some: Iterable<string>, leastEntries?: number): number =>
+      [...some].reduce((sum, term) => sum + bm25.rarity(term, leastEntries), 0);
 
     let last = { document: {}, bonus: 0 };
     for (let at = 0; at < scores.length; at++) {
@@ -88,7 +90,8 @@ export function createLexicalIndex(entries: Entry[]): (query: string) => Lexical
       coverage(at): number {
         const entry = entries[at] as Entry;
         const held = new Set(searchTerms(`${labelOf(entry)} ${textOf(entry)}`));
-        return weigh([...words].filter((term) => held.has(term))) / whole;
+        const found = [...words].filter((term) => held.has(term));
+        return weigh(found, LEAST_ENTRIES) / (weigh(words, LEAST_ENTRIES) || 1);
       },
       unknown: weigh([...words].filter((term) => bm25.frequency(term) === 0)) / whole,
       hasUnknownName: terms(namesIn(text).join(" ")).some((term) => bm25.frequency(term) === 0),
