@@ -42,9 +42,12 @@ export async function scoreEvidence(context: EngineContext): Promise<void> {
   const { request, state } = context;
   const isNew = ({ score }: Passage): boolean => score === undefined;
   // An index that was asked the question has weighed all of its passages, and knows which words it lacks.
-  const wasAsked = state.queries.some(({ text }) => text === request.query);
-  for (const { tool, recalled, passages } of state.evidence)
-    if (wasAsked && tool === "docs" && !recalled) for (const passage of passages) passage.score ??= 0;
+  // A run that an earlier version began has none of its scores.
+  const indexed = state.evidence.flatMap(({ tool, recalled, passages }) =>
+    tool === "docs" && !recalled ? passages : [],
+  );
+  if (state.queries.some(({ text }) => text === request.query) && !indexed.every(isNew))
+    for (const passage of indexed) passage.score ??= 0;
   const fresh = state.evidence.flatMap(({ passages }) => passages.filter(isNew));
   if (fresh.length === 0) return;
 
