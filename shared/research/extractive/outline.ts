@@ -19,13 +19,16 @@ export function fileByOutline(
         const fit = ({ wanted }: { wanted: string[] }): number =>
           wanted.filter((word) => sentences.some(({ terms }) => terms.has(word))).length;
         const section = bestBy(sections, fit);
-        return { evidence, passage, section, fit: section ? fit(section) : 0, score: passage.score ?? 0 };
+        const score = passage.score ?? 0;
+        return { evidence, passage, section, fit: section ? fit(section) : 0, fitOf: fit, score };
       }),
     )
     .filter(({ fit }) => fit > 0)
     .sort((one, other) => other.fit - one.fit || other.score - one.score);
-  return sections.map((section) => ({
-    title: section.title,
-    passages: filed.filter((entry) => entry.section === section).slice(0, PASSAGES_A_SECTION),
-  }));
+  return sections.map((section) => {
+    const own = filed.filter((entry) => entry.section === section).slice(0, PASSAGES_A_SECTION);
+    // An empty section is reported as unknown, which is untrue if a passage filed elsewhere speaks of it too.
+    const shared = bestBy(filed, ({ fitOf }) => fitOf(section));
+    return { title: section.title, passages: own.length === 0 && shared?.fitOf(section) ? [shared] : own };
+  });
 }
