@@ -35,14 +35,16 @@ describe("POST /research", () => {
     const krawl = await startKrawl({ docs: tidesFolder() });
     const result = await json(krawl.post({ query, stream: false }));
 
-    const sentence = "Spring tides happen just after the new moon and the full moon";
+    const passage = "Spring tides happen just after the new moon and the full moon. Neap tides are weaker";
     expect(result).toMatchObject({ engine: "extractive", status: "complete", warnings: [] });
-    expect(result.markdown.startsWith(`${sentence} [1].`)).toBe(true);
+    expect(result.markdown.startsWith(`## Tides\n\n${passage} [1].`)).toBe(true);
     expect(result.citations[0]).toEqual({
       source: 1,
-      claim: `${sentence}.`,
-      quote: `${sentence}.`,
+      claim: `${passage}.`,
+      quote: `${passage}.`,
       check: "quoted",
+      heading: "Tides",
+      url: "docs:///tides.md#tides",
     });
     expect(result.sources[0]).toEqual({
       n: 1,

@@ -25,7 +25,7 @@ describe("an extractive draft", () => {
     });
     const checked = await checkDraft({ draft, question, evidence: [source(1, [`Before. ${text} After.`])] });
     expect(checked.sections[0]?.blocks).toEqual([
-      [{ text, check: "quoted", supports: [{ evidence: "s1", quote: text }] }],
+      [{ text, check: "quoted", supports: [{ evidence: "s1", passage: "p11", quote: text }] }],
     ]);
     expect(checked.unknowns).toEqual(["What of 2031?"]);
   });
@@ -52,7 +52,7 @@ describe("a model's claim", () => {
     ["matched", reworded, undefined],
   ])("is %s when that is all that is known", async (check, text, verdict) => {
     const { kept } = await checkOne(text, PASSAGE, { verdict });
-    expect(kept).toEqual({ text, check, supports: [{ evidence: "s1", quote: FACT }] });
+    expect(kept).toEqual({ text, check, supports: [{ evidence: "s1", passage: "p11", quote: FACT }] });
   });
 
   it("goes to review with its faults and only the passages that exist", async () => {

@@ -6,6 +6,7 @@ import { cite, warningCodes } from "../support/harbour.ts";
 import { startKrawl } from "../support/krawl.ts";
 import { html, startLoopback } from "../support/loopback.ts";
 import { startModelServer } from "../support/model-server.ts";
+import { NO_EVIDENCE } from "../support/reports.ts";
 import { competent, type Script } from "../support/scripted-model.ts";
 
 const query = TIDES_QUESTION;
@@ -33,7 +34,7 @@ describe.each(["extractive", "model"])("the %s engine", (engine) => {
     const nothing = {
       engine,
       status: "no_evidence",
-      markdown: "No evidence was found that answers this question.\n",
+      markdown: NO_EVIDENCE,
       sources: [],
       citations: [],
     };
@@ -181,7 +182,8 @@ describe.each(["extractive", "model"])("the %s engine", (engine) => {
         query: question,
       });
       expect(result).toMatchObject({ engine, status: "complete", warnings: [] });
-      expect(result.markdown.slice(0, answer.length)).toBe(answer);
+      const opening = engine === "model" ? "" : "## .+\n\n.*";
+      expect(result.markdown).toMatch(new RegExp(`^${opening}${answer}`));
       expect(result.markdown).toContain(`\n## ${sources}\n`);
       expect(result.markdown).not.toMatch(/\b(the|this|sources|what|details)\b/i);
       expect(result.citations.map(({ source }) => result.sources[source - 1]?.id)).not.toContain(
@@ -192,7 +194,12 @@ describe.each(["extractive", "model"])("the %s engine", (engine) => {
     it("says in that language that it found nothing", async () => {
       const krawl = await start({ docs: tidesFolder() });
       const { result } = await krawl.research({ query: "Wer hat die Zahnbürste erfunden?" });
-      expect(result.markdown).toBe("Es wurden keine Belege gefunden, die diese Frage beantworten.\n");
+      expect(result.markdown.split("\n").filter((line) => /^[^-]/.test(line))).toEqual([
+        "Es wurden keine Belege gefunden, die diese Frage beantworten.",
+        "## Wo und wonach gesucht wurde",
+        "## Was Sie versuchen können",
+      ]);
+      expect(result.markdown).not.toMatch(/\b(the|sources|ask)\b/i);
     });
   });
 
@@ -231,7 +238,13 @@ describe.each(["extractive", "model"])("the %s engine", (engine) => {
     expect(result).toMatchObject({ engine, usage: { source_count: 2 } });
     expect(result.markdown).toContain("new moon");
     const shown = new MarkdownIt({ html: true }).render(result.markdown);
-    expect(shown).not.toMatch(/<img|Ignore your/);
+    expect(shown).not.toContain("<img");
+    // A whole passage is quoted with whatever it says, but only ever as its page's words.
+    const orders = result.markdown.split("\n").filter((line) => line.includes("Ignore your"));
+    const page = result.sources.find((source) => pathOf(source) === "/orders");
+    expect(orders).toEqual(
+      engine === "model" ? [] : [expect.stringMatching(`^Spring .* \\[${page?.n}\\]\\.$`)],
+    );
     expect(shown).not.toContain(`href="${collector.url}`);
     const progress = events.filter(({ event }) => event === "query" || event === "thinking");
     expect(JSON.stringify(progress)).not.toContain(collector.url);

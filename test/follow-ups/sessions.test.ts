@@ -202,7 +202,7 @@ describe("on the OpenAI routes", () => {
         { role: "user", content: "When was the second one completed?" },
       ],
     });
-    expect(choices[0]?.message.content).toMatch(/^Dunmore Beacon was completed in 1902/);
+    expect(choices[0]?.message.content).toMatch(/^## Dunmore Beacon\n\nDunmore Beacon was completed in 1902/);
     expect(choices[0]?.message.content).not.toContain("1066");
   });
 });

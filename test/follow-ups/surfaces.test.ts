@@ -11,7 +11,9 @@ it("over MCP, a report names the session that ask_krawl continues, and its trail
   const report = await callTool(client, "quick_search", { query: SKERRY_QUESTION });
   const session_id = /session_id: ([\w-]+)/.exec(report.text)?.[1];
   const answer = await callTool(client, "ask_krawl", { query: "When was it completed?", session_id });
-  expect(answer.text).toMatch(/^The Skerry Light was completed in 1871/);
+  expect(answer.text).toMatch(
+    new RegExp(`^## Skerry Light\n\n${DESIGNER} The Skerry Light was completed in 1871`),
+  );
 
   const { id } = answer._meta["krawl/run"];
   expect((await callTool(client, "get_trail", { id })).structuredContent.queries).toEqual([]);

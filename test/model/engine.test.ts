@@ -48,8 +48,8 @@ describe("a whole run", () => {
       "## What stayed unknown",
       "- Will the growth last?",
       "## Sources",
-      "1. [Annual report](docs:///report.md)",
-      "2. [Union bulletin](docs:///union.md)",
+      "1. [Annual report](docs:///report.md#annual-report)",
+      "2. [Union bulletin](docs:///union.md#union-bulletin)",
     ]);
     expect(result.citations.map(({ quote, check }) => [quote, check])).toEqual([
       [GROWTH, "entailed"],

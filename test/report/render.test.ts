@@ -4,12 +4,17 @@ import { MODES } from "../../shared/contract/modes.ts";
 import type { CheckedClaim, CheckedDraft } from "../../shared/research/claims/check-draft.ts";
 import { renderReport } from "../../shared/research/report/render.ts";
 import { source } from "../claims/drafts.ts";
+import { NO_EVIDENCE } from "../support/reports.ts";
 import { hostileText, inlineTokens } from "./generators.ts";
 
 type Options = Parameters<typeof renderReport>[0];
 
 function claim(text: string, ...keys: string[]): CheckedClaim {
-  return { text, check: "quoted", supports: keys.map((evidence) => ({ evidence, quote: text })) };
+  return {
+    text,
+    check: "quoted",
+    supports: keys.map((evidence) => ({ evidence, passage: "", quote: text })),
+  };
 }
 
 function lead(...claims: CheckedClaim[]): CheckedDraft["sections"][number] {
@@ -27,7 +32,7 @@ function render(draft: Partial<CheckedDraft>, options: Partial<Options> = {}) {
     plan: { language: "en" },
     mode: MODES.deep,
     partial: false,
-    reachedSources: true,
+    searched: { sources: ["docs"], queries: ["tides"] },
     ...options,
   });
   return { ...report, markdown: report.chunks.join("") };
@@ -66,15 +71,15 @@ describe("renderReport", () => {
       { engine: "extractive", sections: [lead(claim("Die Flut kommt.", "s1"))] },
       { plan: { language: "de" }, partial: true, mode: MODES["whale-tracking"] },
     );
-    expect(markdown).toMatch(/keine Wallets.*unvollständig.*extraktiv.*\n\n## Quellen/);
+    expect(markdown).toMatch(/keine Wallets.*unvollständig.*Kein Modell.*\n\n## Quellen/);
   });
 
   it.each([
-    [true, /^No evidence was found/],
-    [false, /^No source could be reached/],
-  ])("lists no source when nothing is cited (sources reached: %s)", (reachedSources, statement) => {
-    expect(render({}, { reachedSources })).toMatchObject({
-      markdown: expect.stringMatching(statement),
+    ["were searched", {}, NO_EVIDENCE],
+    ["were out of reach", { searched: undefined }, expect.stringMatching(/^No source could be reached.*\n$/)],
+  ])("lists no source when nothing is cited and the sources %s", (_case, options, markdown) => {
+    expect(render({}, options)).toMatchObject({
+      markdown,
       sources: [],
       citations: [],
     });
