@@ -64,7 +64,7 @@ export async function run(dataPath: string): Promise<void> {
     [`Answer in the report, % of ${answerable.length} that are not yes or no`]: answerIn(
       (text) => text.split("\n## Sources")[0],
     ),
-    "Answer in its first paragraph, %": answerIn((text) => text.split("\n")[0]),
+    "Answer in its first paragraph, %": answerIn((text) => /^(?!## ).+/m.exec(text)?.[0]),
     "no_evidence, %": percent(trials.map(({ result }) => result.status === "no_evidence")),
     "Median length, words": median(trials.map(({ result }) => result.markdown.trim().split(/\s+/).length)),
     "Server ready, ms": Math.round(server.readyMs),
