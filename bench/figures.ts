@@ -10,3 +10,11 @@ export function quantile(values: number[], share: number): number {
 export function median(values: number[]): number {
   return quantile(values, 0.5);
 }
+
+/** Rounded down, so that 100 means all. */
+export function percent(values: (number | boolean | undefined)[]): number {
+  return (
+    Math.floor((1000 * values.reduce<number>((sum, value) => sum + Number(value ?? 0), 0)) / values.length) /
+    10
+  );
+}

@@ -1,10 +1,10 @@
 import { join } from "node:path";
 import type { ResearchResult } from "../shared/contract/result.ts";
 import { createBm25 } from "./bm25.ts";
-import { median, quantile } from "./figures.ts";
+import { median, percent, quantile } from "./figures.ts";
 import { readJsonLines } from "./read-lines.ts";
 import { startServer } from "./server.ts";
-import { streamRun } from "./stream-run.ts";
+import { research } from "./stream-run.ts";
 
 interface Question {
   question: string;
@@ -25,9 +25,10 @@ export async function run(dataPath: string): Promise<void> {
   const trials: Trial[] = [];
   let peak: number | undefined;
   try {
+    await server.untilIndexed();
     for (const question of questions) {
       const startedAt = performance.now();
-      const result = await ask(server.url, question.question);
+      const result = await research(server.url, { query: question.question });
       trials.push({ ...question, result, milliseconds: performance.now() - startedAt });
     }
     peak = server.peakMegabytes();
@@ -77,12 +78,6 @@ export async function run(dataPath: string): Promise<void> {
   });
 }
 
-async function ask(url: string, query: string): Promise<ResearchResult> {
-  const { result } = await streamRun(url, { query, mode: "deep", memory: false });
-  if (!result) throw new Error(`No result for: ${query}`);
-  return result;
-}
-
 function recall(trials: Trial[], rank: (trial: Trial) => string[]): Record<string, number> {
   const shares = trials.map((trial) => {
     const ids = rank(trial);
@@ -104,12 +99,4 @@ function holds(text: string | undefined, answer: string): boolean {
       .replace(/[^\p{L}\p{N}]+/gu, " ")
       .trim()} `;
   return plain(text?.replace(/\[\d+\]/g, "")).includes(plain(answer));
-}
-
-/** Rounded down, so that 100 means all. */
-function percent(values: (number | boolean | undefined)[]): number {
-  return (
-    Math.floor((1000 * values.reduce<number>((sum, value) => sum + Number(value ?? 0), 0)) / values.length) /
-    10
-  );
 }

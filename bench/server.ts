@@ -18,7 +18,7 @@ export interface BenchServer {
   readyMs: number;
   /** Resolves once the documents are read and embedded. Throws if the model that was to embed them cannot be had. */
   untilIndexed(): Promise<void>;
-  /** The most memory that the process has held so far. Only Linux records it. */
+  /** The sum of the most memory that the server and each of its model workers have held. Only Linux records it. */
   peakMegabytes(): number | undefined;
   /** `collect` first frees all garbage, so that the heap shows what is kept. That slows the work that follows. */
   usage(options?: { collect: boolean }): Promise<Usage>;
@@ -44,7 +44,9 @@ let isBuilt = false;
 
 function peakMegabytesOf(pid: number | undefined): number | undefined {
   if (process.platform !== "linux") return undefined;
-  return Number(/VmHWM:\s*(\d+)/.exec(readFileSync(`/proc/${pid}/status`, "utf8"))?.[1]) / 1024;
+  const own = Number(/VmHWM:\s*(\d+)/.exec(readFileSync(`/proc/${pid}/status`, "utf8"))?.[1]) / 1024;
+  const children = readFileSync(`/proc/${pid}/task/${pid}/children`, "utf8").match(/\d+/g) ?? [];
+  return children.reduce((sum, child) => sum + (peakMegabytesOf(Number(child)) ?? 0), own);
 }
 
 async function isIndexing(url: string): Promise<boolean> {

@@ -36,6 +36,16 @@ export function streamRun(url: string, body: object, onFirstEvent?: () => void):
   return stream(new Request(`${url}/research`, { method: "POST", body: JSON.stringify(body) }), onFirstEvent);
 }
 
+/** The result of a deep run that neither recalls nor keeps facts, so that no question helps a later one. */
+export async function research(
+  url: string,
+  body: { query: string; history?: unknown },
+): Promise<ResearchResult> {
+  const { result } = await streamRun(url, { ...body, mode: "deep", memory: false });
+  if (!result) throw new Error(`No result for: ${body.query}`);
+  return result;
+}
+
 /** The ids run from 1 with no gap, the stream ends with a result and `done`, and the chunks add up to the report. */
 export function isWhole({ events, result }: Streamed): boolean {
   const chunks = events.flatMap((each) => (each.event === "report_chunk" ? each.data.text : []));

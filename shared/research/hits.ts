@@ -4,27 +4,22 @@ import type { FoundPassage, Hit, SearchQuery } from "./source.ts";
 type Listed = Searchable & Pick<Hit, "id" | "url" | "publishedAt">;
 
 /** How many passages a search takes from an index, to be grouped by their documents. */
-const PASSAGES = { inAll: 32, ofOneDocument: 12 };
+const PASSAGES = 32;
 
 /** Searches an index for a source. Each hit is a document with its opening, which says what it is about, and its matches. */
 export async function findHits<D extends Listed>(index: PassageIndex<D>, query: SearchQuery): Promise<Hit[]> {
   const { text, ranker, rerank, limit } = query;
-  const matches = await index.search(text, { ranker, rerank, limit: Math.max(PASSAGES.inAll, limit) });
+  const matches = await index.search(text, { ranker, rerank, limit: Math.max(PASSAGES, limit) });
   const byDocument = new Map<D, Match<D>[]>();
   for (const match of matches)
     byDocument.set(match.document, [...(byDocument.get(match.document) ?? []), match]);
 
   return [...byDocument].slice(0, limit).map(([{ id, url, title, publishedAt, passages: all }, own]) => {
-    const scores = new Map(
-      own.slice(0, PASSAGES.ofOneDocument).map(({ passage, score }) => [passage, score]),
-    );
+    const scores = new Map(own.map(({ passage, score }) => [passage, score]));
     const passages = all.flatMap((passage, place): FoundPassage[] => {
       const score = scores.get(passage);
-      return score !== undefined && rerank
-        ? [{ ...passage, score }]
-        : score !== undefined || place === 0
-          ? [passage]
-          : [];
+      if (score === undefined) return place === 0 ? [passage] : [];
+      return [rerank ? { ...passage, score } : passage];
     });
     return { ...(id !== undefined && { id }), url, title, publishedAt, passages };
   });

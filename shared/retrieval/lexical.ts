@@ -1,9 +1,8 @@
-import { detectLanguage } from "../text/language.ts";
-import { findNames, titleName } from "../text/names.ts";
+import { titleName } from "../text/names.ts";
 import { type Excerpt, isTerm } from "../text/passages.ts";
-import { splitSentences } from "../text/sentences.ts";
 import { keywords, terms } from "../text/words.ts";
 import { createBm25 } from "./bm25.ts";
+import { namesAnother, namesIn } from "./query-names.ts";
 import { correctSpelling } from "./spelling.ts";
 import { searchTerms } from "./wording.ts";
 
@@ -17,12 +16,21 @@ export interface LexicalQuery {
   text: string;
   /** Each entry's BM25 score. */
   scores: Float32Array;
-  /** The share of the query's words that an entry has, rare words counting for more. */
-  coverage(entry: number): number;
+  signsOf(entry: number): WordSigns;
+}
+
+/** What words alone tell of whether an entry answers a query. */
+export interface WordSigns {
+  /** The share of the query's words that it has, rare words counting for more. */
+  coverage: number;
   /** The share, weighed alike, that no entry has. */
   unknown: number;
-  /** The query names something that no entry mentions. Other words can be paraphrased, but a name cannot. */
+  /** The query names something that no entry mentions. */
   hasUnknownName: boolean;
+  /** It has a name like the query's in place of that one. */
+  namesAnother: boolean;
+  /** Its whole document has none of the query's words but its names. A cross-encoder is lenient with those. */
+  sharesOnlySubject: boolean;
 }
 
 const MAX_TITLE_LENGTH = 300;
@@ -30,6 +38,8 @@ const MAX_TITLE_LENGTH = 300;
 const NAMED_BONUS = 0.6;
 /** Among fewer passages, a word that they happen to lack would outweigh all that they have. */
 const LEAST_ENTRIES = 10;
+/** A longer question with no word in common is a paraphrase, which the cross-encoder judges well. */
+const MOST_ASKED = 2;
 /** The targets of links and the names of anchors, which no reader sees. */
 const UNSEEN = /\]\([^()\s]{0,2000}\)| \{#[^\s{}]{1,300}\}/g;
 
@@ -55,12 +65,19 @@ export function createLexicalIndex(entries: Entry[]): (query: string) => Lexical
   }
   const bm25 = createBm25(termsOfEach());
   const names = new WeakMap<Entry["document"], string[]>();
+  const entryAt = (at: number): Entry => entries[at] as Entry;
+
+  function nameOf(document: Entry["document"]): string[] {
+    const name = names.get(document) ?? terms(titleName(document.title.slice(0, MAX_TITLE_LENGTH)));
+    names.set(document, name);
+    return name;
+  }
 
   /** Stems collide, so a correction must be a word that is really written somewhere. */
   function hasWord(word: string): boolean {
     const holders = bm25.holders(terms(word)[0] ?? "").slice(0, 50);
     const written = new RegExp(`\\b${word}\\b`, "i");
-    return holders.some((entry) => written.test(textOf(entries[entry] as Entry)));
+    return holders.some((entry) => written.test(textOf(entryAt(entry))));
   }
 
   return (query) => {
@@ -74,35 +91,46 @@ export function createLexicalIndex(entries: Entry[]): (query: string) => Lexical
     let last = { document: {}, bonus: 0 };
     for (let at = 0; at < scores.length; at++) {
       if (scores[at] === 0) continue;
-      const { document } = entries[at] as Entry;
+      const { document } = entryAt(at);
       if (document !== last.document) {
-        const name = names.get(document) ?? terms(titleName(document.title.slice(0, MAX_TITLE_LENGTH)));
-        names.set(document, name);
+        const name = nameOf(document);
         last = { document, bonus: name.every((term) => words.has(term)) ? NAMED_BONUS * weigh(name) : 0 };
       }
       (scores[at] as number) += last.bonus;
     }
 
     const whole = weigh(words) || 1;
-    return {
-      text,
-      scores,
-      coverage(at): number {
-        const entry = entries[at] as Entry;
-        const held = new Set(searchTerms(`${labelOf(entry)} ${textOf(entry)}`));
-        const found = [...words].filter((term) => held.has(term));
-        return weigh(found, LEAST_ENTRIES) / (weigh(words, LEAST_ENTRIES) || 1);
-      },
-      unknown: weigh([...words].filter((term) => bm25.frequency(term) === 0)) / whole,
-      hasUnknownName: terms(namesIn(text).join(" ")).some((term) => bm25.frequency(term) === 0),
-    };
-  };
-}
+    const asked = namesIn(text);
+    const unknown = weigh([...words].filter((term) => bm25.frequency(term) === 0)) / whole;
+    const hasUnknownName = asked.flat().some((term) => bm25.frequency(term) === 0);
+    const holders = new Map<string, Set<Entry["document"]>>();
+    function isIn(document: Entry["document"], term: string): boolean {
+      if (!holders.has(term))
+        holders.set(term, new Set(bm25.holders(term).map((at) => entryAt(at).document)));
+      return holders.get(term)?.has(document) ?? false;
+    }
 
-/** Identifiers, and what English writes with a capital after a sentence's first word, unless it is shouting. */
-function namesIn(query: string): string[] {
-  const identifiers = query.match(/\b[a-z]+(?:_|[A-Z])\w+/g) ?? [];
-  if (detectLanguage(query) !== "en" || !/\b[a-z]{2}/.test(query)) return identifiers;
-  const names = splitSentences(query).flatMap(({ text }) => findNames(text).filter(({ start }) => start > 0));
-  return [...identifiers, ...names.map(({ text }) => text)];
+    function signsOf(at: number): WordSigns {
+      const entry = entryAt(at);
+      const held = new Set(searchTerms(`${labelOf(entry)} ${textOf(entry)}`));
+      const subject = new Set([...asked.flat(), ...nameOf(entry.document)]);
+      const rest = [...words].filter((term) => !subject.has(term));
+      return {
+        coverage:
+          weigh(
+            [...words].filter((term) => held.has(term)),
+            LEAST_ENTRIES,
+          ) / (weigh(words, LEAST_ENTRIES) || 1),
+        unknown,
+        hasUnknownName,
+        namesAnother: namesAnother(asked, textOf(entry), held),
+        sharesOnlySubject:
+          rest.length > 0 &&
+          rest.length <= MOST_ASKED &&
+          rest.length < words.size &&
+          !rest.some((term) => isIn(entry.document, term)),
+      };
+    }
+    return { text, scores, signsOf };
+  };
 }

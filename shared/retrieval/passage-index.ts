@@ -104,27 +104,22 @@ export function createPassageIndex<D extends Searchable>(
       : undefined;
 
     const top = Math.max(...candidates.map((at) => fused[at] as number)) || 1;
-    const scored = candidates.flatMap((at, place) => {
-      const { document, passage } = entryAt(at);
-      const signs = {
+    const scores = estimateRelevance(
+      candidates.map((at, place) => ({
+        ...asked.signsOf(at),
         logOdds: logOdds?.[place],
         language: spoken,
         fused: (fused[at] as number) / top,
-        coverage: asked.coverage(at),
-        unknown: asked.unknown,
-        hasUnknownName: asked.hasUnknownName,
         isSignpost: isSignpost(at),
-      };
-      return logOdds || signs.fused > 0
-        ? { document, passage, score: estimateRelevance(signs), order: signs.fused }
-        : [];
+      })),
+    );
+    const matches = candidates.flatMap((at, place): Match<D>[] => {
+      const { document, passage } = entryAt(at);
+      return logOdds || fused[at] ? [{ document, passage, score: scores[place] as number }] : [];
     });
+    if (rerank) matches.sort((one, other) => other.score - one.score);
     const isNew = createRepeatFilter();
-    return scored
-      .sort((one, other) => (rerank ? other.score - one.score : other.order - one.order))
-      .filter(({ passage }) => isNew(passage))
-      .slice(0, limit)
-      .map(({ document, passage, score }) => ({ document, passage, score }));
+    return matches.filter(({ passage }) => isNew(passage)).slice(0, limit);
   }
   return { search, embedAll: dense.embedAll, vectorKeys: dense.keys };
 }

@@ -1,29 +1,47 @@
+import type { WordSigns } from "./lexical.ts";
+
 /** What is known of a passage and a query. */
-export interface Signs {
+export interface Signs extends WordSigns {
   /** The cross-encoder's, if it read the passage. */
   logOdds: number | undefined;
   language: string;
-  /** Its score in the first ranking, where the best has about 1. */
+  /** Its score in the first ranking, where the best has 1. */
   fused: number;
-  /** The shares of the query's words that it has, and that no passage has. */
-  coverage: number;
-  unknown: number;
-  hasUnknownName: boolean;
   isSignpost: boolean;
 }
 
 /** The relevance from which a passage answers its query. */
 export const ANSWERS = 0.5;
 
+/** What each doubt takes off the log-odds. */
+const DOUBTS = { hasUnknownName: 3, namesAnother: 4, sharesOnlySubject: 1.75, isSignpost: 1 } as const;
+/** A signpost has at most this share of the odds of a passage that answers, however well its words match. */
+const SIGNPOST_SHARE = 0.1;
+
+/** For each of a search's candidates, the chance that it answers. */
+export function estimateRelevance(candidates: Signs[]): number[] {
+  const all = candidates.map((signs) => Math.exp(logOddsOf(signs)));
+  const best = Math.max(0, ...all.filter((_, place) => !candidates[place]?.isSignpost));
+  const ceiling = best >= odds(ANSWERS) ? SIGNPOST_SHARE * best : Infinity;
+  return all
+    .map((own, place) => (candidates[place]?.isSignpost ? Math.min(own, ceiling) : own))
+    .map((own) => own / (1 + own));
+}
+
+export function odds(relevance: number): number {
+  return relevance / (1 - relevance);
+}
+
 /**
- * The chance that a passage answers. Both formulas are logistic regressions of whether a question could be answered
- * on the signs of its best passage: docs/benchmarks.md has the data. The other terms only place the later passages.
+ * Both formulas began as logistic regressions of whether a question could be answered on the signs of its best
+ * passage: docs/benchmarks.md has the data. The multilingual cross-encoder gives a near miss more than the English.
  */
-export function estimateRelevance(signs: Signs): number {
-  const { logOdds, language, fused, coverage, unknown, hasUnknownName, isSignpost } = signs;
-  // The multilingual cross-encoder gives a near miss more than the English one does.
-  const bias = language === "en" ? 0.85 : 0.1;
+function logOddsOf(signs: Signs): number {
+  const { logOdds, language, fused, coverage, unknown } = signs;
   const evidence =
-    logOdds === undefined ? 8 * coverage - 3.2 - 6 * (1 - fused) : 0.6 * logOdds - 0.9 * unknown + bias;
-  return 1 / (1 + Math.exp(3 * Number(hasUnknownName) + 2 * Number(isSignpost) - evidence));
+    logOdds === undefined
+      ? 8 * coverage - 6 * (1 - fused) - 3.2
+      : 0.6 * logOdds - 0.9 * unknown + (language === "en" ? 0.9 : 0.1);
+  const doubts = Object.entries(DOUBTS).filter(([doubt]) => signs[doubt as keyof typeof DOUBTS]);
+  return doubts.reduce((left, [, cost]) => left - cost, evidence);
 }

@@ -1,14 +1,19 @@
 import { createRepeatFilter } from "../../retrieval/copies.ts";
 import { createPassageIndex } from "../../retrieval/passage-index.ts";
-import { ANSWERS } from "../../retrieval/relevance.ts";
+import { ANSWERS, odds } from "../../retrieval/relevance.ts";
 import { bodyOf, labelOf } from "../../retrieval/wording.ts";
 import type { EngineContext } from "../engine.ts";
 import { phrase } from "../evidence/analyse.ts";
 import { byScore, type Ranked } from "../evidence/rank.ts";
 import { bestPassage, type Survey, stepsTo } from "../evidence/survey.ts";
 
-/** A passage that scores under this share of the best one is padding. */
-const LEAST_SHARE = 0.4;
+/** A passage with under this share of the best one's odds is padding. */
+const LEAST_SHARE = 0.1;
+/** A follow-up is terser than a first question, and likelier to be on the sources' subject. */
+const ANSWERS_FOLLOW_UP = 0.3;
+/** What reading a passage costs besides its own characters. */
+const OVERHEAD = 200;
+const COMPARES = /\b(?:or|both|same|common|than|versus|vs|compar\w+|differ\w*)\b/i;
 /** Only the first few sources are tied firmly to what the question names. */
 const TIED_SOURCES = 5;
 
@@ -21,21 +26,27 @@ export async function findAnswers(context: EngineContext, found: Survey): Promis
     })),
   );
   const best = direct[0]?.score ?? 0;
+  const bar = context.state.plan.question === undefined ? ANSWERS : ANSWERS_FOLLOW_UP;
   const chains = (await findChains(context, found)).filter(({ score }) => score >= Math.max(best, ANSWERS));
-  const compared = findCompared(found);
+  const compared = COMPARES.test(context.request.query) ? findCompared(found) : [];
   const leading = [...compared, ...chains.flatMap(({ steps }) => steps)];
-  if (leading.length === 0 && best < ANSWERS) return [];
+  if (leading.length === 0 && best < bar) return [];
 
   // Asked about something by name, a passage from a source that is not tied to it is about something else.
   const tied = new Set(found.findings.slice(0, TIED_SOURCES).map(({ source }) => source.evidence));
   const adds = ({ evidence, score }: Ranked, place: number): boolean =>
-    score >= LEAST_SHARE * best &&
+    odds(score) >= LEAST_SHARE * odds(best) &&
     (place === 0 || found.question.subjects.length === 0 || tied.has(evidence));
   const isNew = createRepeatFilter();
   const seen = new Set<Ranked["passage"]>();
-  return [...leading, ...direct.filter(adds)].filter(
+  return [...leading, ...direct.filter(adds).sort((one, other) => worth(other) - worth(one))].filter(
     ({ passage }) => !seen.has(passage) && seen.add(passage) && isNew(passage),
   );
+}
+
+/** The odds that a passage answers, for each character to be read: of two as likely, the shorter comes first. */
+function worth({ score, passage }: Ranked): number {
+  return odds(score) / (passage.text.length + OVERHEAD);
 }
 
 /**
@@ -58,7 +69,7 @@ async function findChains(
   return matches.map(({ document: { steps }, score }) => ({ score, steps }));
 }
 
-/** No one passage compares two things, so a question that names several is answered by a source on each. */
+/** No one passage compares two things, so a comparison is answered by a source on each. */
 function findCompared({ findings, question: { subjects }, weights }: Survey): Ranked[] {
   const own = subjects.flatMap(
     ({ terms }) => findings.find(({ source }) => phrase(source.name.terms) === phrase(terms)) ?? [],

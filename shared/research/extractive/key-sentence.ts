@@ -4,8 +4,8 @@ import { words } from "../../text/words.ts";
 import type { EngineContext } from "../engine.ts";
 import type { Ranked } from "../evidence/rank.ts";
 
-/** About three lines. */
-const WORDS_AT_A_GLANCE = 60;
+/** About four lines. */
+const WORDS_AT_A_GLANCE = 75;
 const MAX_SENTENCES = 12;
 
 /** The sentence of a long passage of prose that answers best, if a reader would not come to it at a glance. */

@@ -3,7 +3,7 @@ import { placeOf } from "../../text/display.ts";
 import { words } from "../../text/words.ts";
 import type { EngineContext } from "../engine.ts";
 import type { Ranked } from "../evidence/rank.ts";
-import { type Survey, survey } from "../evidence/survey.ts";
+import { rankByCitation, type Survey, survey } from "../evidence/survey.ts";
 import type { Claim, Draft, Section } from "../state.ts";
 import { findOpenings } from "../uploads/overview.ts";
 import { findAnswers } from "./answers.ts";
@@ -16,7 +16,6 @@ const SIZES = { full: { words: 450, passages: 5 }, brief: { words: 220, passages
 export async function write(context: EngineContext): Promise<Draft> {
   const { request, mode, state } = context;
   const found = survey(request.query, state);
-  const ranking = found.findings.map(({ source }) => source.evidence.key);
   const { sections, unknowns } = mode.outline
     ? byOutline(mode.outline, found)
     : await byPlace(context, found);
@@ -27,7 +26,7 @@ export async function write(context: EngineContext): Promise<Draft> {
     engine: "extractive",
     sections,
     unknowns: [...unmet.map(({ name }) => name), ...unknowns],
-    ranking,
+    ranking: rankByCitation(found, state, sections),
   };
 }
 

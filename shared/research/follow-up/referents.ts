@@ -3,6 +3,7 @@ import { findNames } from "../../text/names.ts";
 import { splitSentences } from "../../text/sentences.ts";
 import { terms } from "../../text/words.ts";
 import { readQuestion } from "../evidence/question.ts";
+import { bestBy } from "../evidence/weights.ts";
 
 /** What a follow-up's small words can stand for. */
 export interface Referents {
@@ -32,7 +33,11 @@ export function readReferents({ question, answer }: Turn): Referents {
   const { subjects, keywords, terms: asked } = readQuestion(question);
   const names = subjects.map(({ name }) => name);
   const words = ENDS_IN_VERB.test(question) && keywords.length > 1 ? keywords.slice(0, -1) : keywords;
-  const topic = names[0] ?? words.slice(0, MAX_TOPIC_WORDS).join(" ");
+  // In "the fare from Skail to Brae" the two names make one thing.
+  const route = names.slice(0, 2).join(" to ");
+  const topic =
+    (names.length > 1 && question.includes(route) ? route : names[0]) ??
+    words.slice(0, MAX_TOPIC_WORDS).join(" ");
 
   const lines = answer.split(/\r?\n/).filter((line) => line.trim() && !SOURCE_ITEM.test(line));
   const prose = lines.filter((line) => !line.startsWith("#")).map(plain);
@@ -49,7 +54,7 @@ export function readReferents({ question, answer }: Turn): Referents {
       ),
     ),
   ];
-  const inLead = newNames(prose[0] ?? "");
+  const inLead = namesAnswering(lines, { asked, newNames });
   const items = lines.flatMap((line) => LIST_ITEM.exec(line)?.[1] ?? []).map(plain);
   const listed = items
     .filter((item) => !item.endsWith("?"))
@@ -76,6 +81,23 @@ export function readReferents({ question, answer }: Turn): Referents {
     options,
     terms: new Set([...asked, ...terms(prose[0] ?? "")]),
   };
+}
+
+/**
+ * The new names in the sentence of an answer's first paragraph that has most of the question's words. A quoted
+ * passage may say only "she", and leave the name to its heading.
+ */
+function namesAnswering(
+  lines: string[],
+  { asked, newNames }: { asked: string[]; newNames(text: string): string[] },
+): string[] {
+  const place = lines.findIndex((line) => !line.startsWith("#"));
+  const sentences = splitSentences(plain(lines[place] ?? "")).map(({ text }) => text);
+  const best = bestBy(sentences, (text) => terms(text).filter((term) => asked.includes(term)).length);
+  const section = / › ([^›]+)$/.exec(lines[place - 1] ?? "")?.[1] ?? "";
+  return (
+    [best ?? "", `In ${plain(section)}`, ...sentences].map(newNames).find(({ length }) => length > 0) ?? []
+  );
 }
 
 /** A sentence's first word has a capital anyway. It is a name if a list of names goes on from it, or it recurs. */

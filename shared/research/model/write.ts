@@ -1,7 +1,7 @@
 import * as z from "zod";
 import type { EngineContext } from "../engine.ts";
-import { type Survey, survey } from "../evidence/survey.ts";
-import type { Draft, Section } from "../state.ts";
+import { rankByCitation, survey } from "../evidence/survey.ts";
+import type { Draft } from "../state.ts";
 import { ask } from "./ask.ts";
 import type { Caller } from "./caller.ts";
 import { costOf } from "./catalog.ts";
@@ -60,13 +60,5 @@ export async function write(
     shape,
     read: (json, cutShort) => readDraft(json, { maxClaims: size.claims, cutShort }),
   });
-  return { engine: "model", ...draft, ranking: rankByCitation(found, context, draft.sections) };
-}
-
-function rankByCitation({ findings }: Survey, { state }: EngineContext, sections: Section[]): string[] {
-  const owners = new Map(state.evidence.flatMap(({ key, passages }) => passages.map(({ id }) => [id, key])));
-  const cited = sections
-    .flatMap(({ blocks }) => blocks.flat())
-    .flatMap(({ passages }) => passages.flatMap((id) => owners.get(id) ?? []));
-  return [...new Set([...cited, ...findings.map(({ source }) => source.evidence.key)])];
+  return { engine: "model", ...draft, ranking: rankByCitation(found, state, draft.sections) };
 }
