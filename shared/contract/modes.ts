@@ -16,7 +16,7 @@ export type ModeName = (typeof MODE_NAMES)[number];
 
 export interface OutlineSection {
   title: string;
-  /** Words that mark this section's subject, for searching and for sorting sentences into it. */
+  /** Words that mark this section's subject, for searching and for sorting passages into it. */
   keywords: string;
 }
 

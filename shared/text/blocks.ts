@@ -45,8 +45,9 @@ export function parseBlocks(text: string): Block[] {
     return [
       { kind: "paragraph", start: 0, end: text.length, level: 0, first: 1, content: [text], children: [] },
     ];
-  const from = FRONT_MATTER.exec(text)?.[0].length ?? 0;
-  const body = withLineFeeds(text.slice(from));
+  const lines = withLineFeeds(text);
+  const from = FRONT_MATTER.exec(lines)?.[0].length ?? 0;
+  const body = lines.slice(from);
   const lineStarts = [from];
   for (let at = body.indexOf("\n"); at >= 0; at = body.indexOf("\n", at + 1)) lineStarts.push(from + at + 1);
 

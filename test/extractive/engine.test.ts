@@ -1,7 +1,4 @@
 import { describe, expect, it } from "vitest";
-import { analyse } from "../../shared/research/evidence/analyse.ts";
-import { createTaker } from "../../shared/research/extractive/taker.ts";
-import { source } from "../claims/drafts.ts";
 import { makeFolder } from "../support/folder.ts";
 import { startKrawl } from "../support/krawl.ts";
 
@@ -12,8 +9,9 @@ async function research(pages: Record<string, string>, query: string, options: o
   const { result, events } = await krawl.research({ query, ...options });
   return {
     ...result,
-    lead: result.markdown.split("\n")[0],
+    quotes: result.citations.map(({ quote }) => quote),
     titles: result.sources.map(({ title }) => title),
+    read: events.filter(({ event }) => event === "source").map(({ data }) => data.title as string),
     searches: events.filter(({ event }) => event === "query").map(({ data }) => data.query as string),
   };
 }
@@ -27,15 +25,14 @@ const FILMS = {
 };
 
 describe("hops", () => {
-  it("follows a name to the answer, and leads with it and with the sentence that ties it in", async () => {
-    const { titles, lead, searches } = await research(
+  it("follows a name to the answer, after the passage that ties it in", async () => {
+    const { titles, quotes, searches } = await research(
       FILMS,
       "Where was the director of Harbour Lights born?",
     );
     expect(titles.slice(0, 2)).toEqual(["Harbour Lights", "Ada Voss"]);
-    expect(searches).toContain("Ada Voss born");
-    expect(lead).toContain("She was born in Elm Sound [2].");
-    expect(lead).toMatch(/^Ada Voss was a Norwegian painter/);
+    expect(searches).toContainEqual(expect.stringMatching(/^Ada Voss .*born$/));
+    expect(quotes.slice(0, 2)).toEqual([FILMS["Harbour Lights"], FILMS["Ada Voss"]]);
   });
 
   it("takes one more hop with each round, to a page that shares no word with the question", async () => {
@@ -46,7 +43,7 @@ describe("hops", () => {
     };
     const read = async (depth_levels: number) =>
       (await research(pages, "Which region is the director of Harbour Lights from?", { depth_levels }))
-        .titles;
+        .read;
     expect(await read(1)).toEqual(["Harbour Lights"]);
     expect(await read(2)).toEqual(["Harbour Lights", "Ada Voss"]);
     expect(await read(3)).toEqual(["Harbour Lights", "Ada Voss", "Elm Sound"]);
@@ -61,34 +58,55 @@ Spring tides need \`TIDE_TABLE\` and [a chart](https://b.test/Chart).`;
   });
 });
 
-describe("the lead", () => {
-  const pier = {
-    "Elm Pier":
-      "Elm Pier is a wooden pier. Elm Pier was built of oak. The pier was built in 1905. Ada Voss built the pier.",
-  };
-
-  it.each([
-    ["When was Elm Pier built?", "The pier was built in 1905 [1]."],
-    ["Who built Elm Pier?", "Ada Voss built the pier [1]."],
-  ])("has the kind of thing that %j asks for", async (query, sentence) => {
-    expect((await research(pier, query)).lead).toBe(sentence);
-  });
-
-  it("explains with a paragraph of the page on the matter, though that page never names the product", async () => {
-    const { lead, markdown } = await research(
+describe("a report", () => {
+  it("shows the passage whole under its heading, says what it is, and leaves out what does not answer", async () => {
+    const { markdown } = await research(
       {
-        Backups:
-          "Each night the database is copied to a second disk. Each copy is checked by restoring it.\n\nOld backups are deleted.",
-        Commands:
-          "Tidewatch has two commands.\n\n| Command | Does |\n|---|---|\n| `doctor` | Checks that Tidewatch can make a connection |\n| `save` | Starts a backup |",
+        Backups: "## Checks\n\nTo check a backup, restore it:\n\n```sh\nrestore --dry-run [1]\n```",
         Licence: "Tidewatch is free software.",
       },
-      "How does Tidewatch check backups?",
+      "How do I check a backup?",
     );
-    expect(lead?.replace(/ \[\d\]/g, "")).toBe(
-      "Each night the database is copied to a second disk. Each copy is checked by restoring it.",
-    );
-    expect(markdown).not.toContain("free software");
+    expect(markdown).toBe(`## Backups › Checks
+
+To check a backup, restore it:
+
+\`\`\`sh
+restore --dry-run [1]
+\`\`\`
+
+— [1]
+
+*These are the passages that best answer the question, quoted from the sources. No model wrote this report.*
+
+## Sources
+
+1. [Backups](docs:///pages.jsonl#Backups)
+`);
+  });
+
+  it("shows a row with its header", async () => {
+    const table = "| Port | Depth |\n|---|---|\n| Dover | 7 m |\n| Brae | 4 m |";
+    const { markdown, quotes } = await research({ Ports: table }, "What is the depth at Brae?");
+    expect(markdown).toContain("| Port | Depth |\n| --- | --- |\n| Brae | 4 m |\n");
+    expect(quotes).toEqual(["| Brae | 4 m |"]);
+  });
+
+  it("picks out the sentence that answers, if it comes late in a long paragraph", async () => {
+    const [filler, answer] = [
+      "The pier stands on oak piles near the old town. ".repeat(9),
+      "Its toll is two pounds.",
+    ];
+    const late = await research({ Pier: filler + answer }, "What is the pier's toll?");
+    expect(late.markdown).toMatch(/^## Pier\n\n> Its toll is two pounds \[1\]\.\n\nThe pier stands/);
+    const early = await research({ Pier: `${answer} ${filler}` }, "What is the pier's toll?");
+    expect(early.markdown).toMatch(/^## Pier\n\nIts toll/);
+  });
+
+  it("quotes a source on each of the things compared, though none compares them", async () => {
+    const { quotes } = await research(FILMS, "Who lived longer, Ada Voss or Tom Roe?");
+    expect(quotes.slice(0, 2)).toEqual([FILMS["Ada Voss"], FILMS["Tom Roe"]]);
+    expect((await research(FILMS, "Did Ada Voss ever sue Tom Roe for libel?")).status).toBe("no_evidence");
   });
 });
 
@@ -115,22 +133,12 @@ it("gives no evidence when the pages know the subject but not what is asked of i
   expect((await research(FILMS, "What salary did Ada Voss earn?")).status).toBe("no_evidence");
 });
 
-describe("an outline", () => {
-  it("does not call a section unknown because its only sentence leads the report", async () => {
-    const { markdown } = await research(
-      { Lumora: "The circulating supply of the Lumora token is 15 million." },
-      "Analyse the Lumora token",
-      { mode: "token-analysis" },
-    );
-    expect(markdown).toContain("## Supply\n\n- The circulating supply");
-    expect(markdown).toContain("## What stayed unknown\n\n- Market\n- Liquidity\n- Risks\n");
-  });
-
-  it("leaves out a repeat, but not a new figure that happens to be in the time of day", () => {
-    const said = (what: string) =>
-      `${what} million Lumora tokens, according to CoinGecko at 2026-01-05 09:16 UTC.`;
-    const texts = [said("The supply was 15"), said("The supply is 15"), said("The total supply was 16")];
-    const sentences = analyse(source(1, texts)).passages.flatMap((passage) => passage.sentences);
-    expect(createTaker(Infinity)(sentences).map(({ text }) => text)).toEqual([texts[0], texts[2]]);
-  });
+it("files passages under a mode's outline, and names the sections that stay empty", async () => {
+  const { markdown } = await research(
+    { Lumora: "The circulating supply of the Lumora token is 15 million." },
+    "Analyse the Lumora token",
+    { mode: "token-analysis" },
+  );
+  expect(markdown).toContain("## Supply\n\nThe circulating supply");
+  expect(markdown).toContain("## What stayed unknown\n\n- Market\n- Liquidity\n- Risks\n");
 });

@@ -1,7 +1,7 @@
 import { describe, expect, it } from "vitest";
 import { readQuestion } from "../../shared/research/evidence/question.ts";
-import { terms } from "../../shared/text/words.ts";
 import { findNames } from "../../shared/text/names.ts";
+import { terms } from "../../shared/text/words.ts";
 
 describe("findNames", () => {
   it.each([
@@ -35,24 +35,5 @@ describe("readQuestion", () => {
     expect(readQuestion(question).subjects).toMatchObject([
       { name: "Mercury", qualifiers: terms(description) },
     ]);
-  });
-
-  it.each([
-    ["How do tides work?", true],
-    ["why is the sea salty", true],
-    ["What is a neap tide?", true],
-    ["Explain tidal locking", true],
-    ["Warum gibt es Gezeiten?", true],
-    ["How many tides are there in a day?", false],
-    ["What is the height of the tide at Dover?", false],
-    ["What is Ada Voss's birthplace?", false],
-    ["Whyalla is in which state?", false],
-  ])("tells whether %j wants an explanation", (question, expected) => {
-    expect(readQuestion(question).wantsExplanation).toBe(expected);
-  });
-
-  it("expects an answer to use a verb only if it means something", () => {
-    expect(readQuestion("How do tides work?").keywords).toEqual(["tides"]);
-    expect(readQuestion("Where does Ada work?").keywords).toEqual(["Ada", "work"]);
   });
 });

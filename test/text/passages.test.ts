@@ -1,19 +1,20 @@
 import fc from "fast-check";
 import { describe, expect, it } from "vitest";
+import { passageMarkdown } from "../../shared/text/display.ts";
 import { splitPassages } from "../../shared/text/passages.ts";
 import { markdown, prose, withoutSpace } from "./generators.ts";
 
 const texts = (text: string) => splitPassages(text).map((passage) => passage.text);
 
 describe("splitPassages", () => {
-  it("gives exact spans in order, of whole characters, none empty or over 1,200", () => {
+  it("gives exact spans in order, of whole characters, none empty or over 1,500", () => {
     fc.assert(
       fc.property(markdown, (source) => {
         let position = 0;
         for (const text of texts(source)) {
           expect(text).toMatch(/^\S(.*\S)?$/s);
           expect(text).not.toMatch(/\p{Surrogate}/u);
-          expect(text.length).toBeLessThanOrEqual(1200);
+          expect(text.length).toBeLessThanOrEqual(1500);
           expect(source.indexOf(text, position)).toBeGreaterThanOrEqual(0);
           position = source.indexOf(text, position) + text.length;
         }
@@ -42,8 +43,7 @@ describe("splitPassages", () => {
     ];
     expect(splitPassages(lines.join(end))).toEqual([
       { text: "Intro." },
-      { text: "High.", heading: "Spring" },
-      { text: code, heading: "Spring" },
+      { text: `High.${end}${end}${code}`, heading: "Spring" },
       { text: "Low.", heading: "Neap" },
     ]);
   });
@@ -70,5 +70,75 @@ describe("splitPassages", () => {
     const parts = texts(unit.repeat(1000));
     expect(parts.length).toBeGreaterThan(1);
     for (const part of parts) expect(part).toMatch(shape);
+  });
+
+  it("keeps a term with its definition, and returns to the section after the list", () => {
+    const text = `# Memory {#memory}
+
+sort_mem {#sort}
+: For one sort.
+
+  The default is 4MB.
+
+  kB
+  : The unit.
+
+Both need a restart.`;
+    expect(splitPassages(text)).toEqual([
+      {
+        text: "For one sort.\n\n  The default is 4MB.",
+        heading: "Memory > sort_mem",
+        anchor: "sort",
+        header: "sort_mem",
+      },
+      { text: "The unit.", heading: "Memory > sort_mem > kB", anchor: "sort", header: "kB" },
+      { text: "Both need a restart.", heading: "Memory", anchor: "memory" },
+    ]);
+  });
+
+  it("gives each row its table's header", () => {
+    const header = "| Port | Depth |\n|---|---|";
+    expect(splitPassages(`${header}\n| Dover | 7 |\n| Brae | 4 |`)).toEqual([
+      { text: "| Dover | 7 |", header },
+      { text: "| Brae | 4 |", header },
+    ]);
+  });
+
+  it("keeps a short list with its lead-in, and gives that to each item of a long one", () => {
+    const items = Array.from({ length: 12 }, (_, n) => `- Berth ${n}`);
+    const short = `Free today:\n\n${items.slice(0, 3).join("\n")}`;
+    expect(texts(`Tides turn.\n\n${short}`)).toEqual(["Tides turn.", short]);
+    expect(splitPassages(`Free today:\n\n${items.join("\n")}`).slice(1)).toEqual(
+      items.map((text) => ({ text, header: "Free today:" })),
+    );
+  });
+
+  it("tells one entry a line from wrapped prose", () => {
+    const entries = Array.from({ length: 12 }, (_, n) => `berth ${n}: free`);
+    expect(texts(entries.join("\n"))).toEqual(entries);
+    const wrapped = "and the tide comes in over the sands while the boats lie at anchor\n".repeat(12).trim();
+    expect(texts(wrapped)).toEqual([wrapped]);
+  });
+});
+
+describe("passageMarkdown", () => {
+  it("shows every part of long code as code", () => {
+    const parts = splitPassages(`\`\`\`py\n${"# not a heading\nx = y[1]\n".repeat(150)}\`\`\``).map(
+      passageMarkdown,
+    );
+    expect(parts.length).toBeGreaterThan(2);
+    for (const part of parts) expect(part).toMatch(/^```py\n(?:(?:# not a heading|x = y\[1\])\n)+```$/);
+  });
+
+  it("takes a definition's indent off its code, and keeps an index in inline code", () => {
+    const passages = splitPassages("argv\n: Read `argv[1]`:\n\n  ```\n  if ok:\n      go()\n  ```");
+    expect(passages.map(passageMarkdown).join()).toBe(
+      "argv\n\nRead argv\\[1\\]:\n\n```\nif ok:\n    go()\n```",
+    );
+  });
+
+  it("stays within 2,000 characters, however much must be escaped", () => {
+    for (const passage of splitPassages("a [<|>] ".repeat(600)))
+      expect(passageMarkdown(passage).length).toBeLessThanOrEqual(2000);
   });
 });
