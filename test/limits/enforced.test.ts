@@ -14,6 +14,7 @@ import { readSitemaps } from "../../shared/pages/crawl/sitemaps.ts";
 import type { Web } from "../../shared/pages/web.ts";
 import { createUncitedFilter } from "../../shared/research/claims/uncited-text.ts";
 import { admit, revisit } from "../../shared/research/evidence/admit.ts";
+import { scoreEvidence } from "../../shared/research/evidence/rank.ts";
 import { inherit } from "../../shared/research/follow-up/inherit.ts";
 import { remember } from "../../shared/research/memory/remember.ts";
 import { readDraft } from "../../shared/research/model/draft.ts";
@@ -22,6 +23,7 @@ import { readReply } from "../../shared/research/model/reply.ts";
 import { initialState } from "../../shared/research/state.ts";
 import { warn } from "../../shared/research/steps/context.ts";
 import { noteSkipped } from "../../shared/research/trail/notes.ts";
+import { createRanker } from "../../shared/retrieval/ranker.ts";
 import { SessionState } from "../../shared/scrape/cookies.ts";
 import { searchQuery } from "../adapters/sources/contract.ts";
 import { POST, startBilling } from "../billing/support.ts";
@@ -128,26 +130,35 @@ describe("billing", () => {
 });
 
 describe("a run", () => {
-  it("keeps only so much of a source, however often it is found", () => {
-    const [[first, inAll], [links], [title]] = [
+  it("keeps only so much of a source, however often it is found, besides what bears on the question", async () => {
+    const [[room], [links], [title]] = [
       figuresOf("A run: Text"),
       figuresOf("A run: Links"),
       figuresOf("A run: A source's"),
     ];
+    const answer = "Spring tides happen after the new moon.";
     const hit = (visit: number) => ({
       url: "https://a.test/",
       title: text(title + 1),
       publishedAt: null,
-      passages: times(50, (index) => ({ text: text(1000, `Spring tides ${visit} ${index} `) })),
+      passages: [
+        ...times(room / 1000 + 1, (index) => ({ text: text(1000, `Bread ${visit} ${index} `) })),
+        { text: answer },
+      ],
       links: times(links + 1, (index) => ({ url: `https://a.test/${index}`, text: "" })),
     });
-    const context = newContext();
+    const context = newContext({
+      ranker: createRanker({ models: undefined, signal: new AbortController().signal }),
+    });
     const evidence =
       admit(context, { hit: hit(0), tool: "brave", foundBy: [], read: "page" }) ?? expect.unreachable();
-    const kept = () => evidence.passages.map((passage) => passage.text).join("").length;
-    expect([kept(), evidence.links.length, evidence.title.length]).toEqual([first, links, title]);
-    for (const visit of [1, 2]) revisit(context, evidence, { hit: hit(visit), foundBy: [] });
-    expect(kept()).toBe(inAll);
+    expect([evidence.links.length, evidence.title.length]).toEqual([links, title]);
+    for (const visit of [0, 1, 2]) {
+      revisit(context, evidence, { hit: hit(visit), foundBy: [] });
+      await scoreEvidence(context);
+      const kept = evidence.passages.map((passage) => passage.text);
+      expect([kept.pop(), kept.join("").length]).toEqual([answer, room]);
+    }
   });
 
   it("notes only so many warnings of a kind, and pages that it skipped", () => {
@@ -180,17 +191,38 @@ describe("a run", () => {
     );
   });
 
-  it("quotes no sentence that is too long", async () => {
-    const [most] = figuresOf("The extractive engine: A quoted");
-    const sentence = (start: string, length: number) =>
-      `${start.padEnd(length - 2, " and the sea is high")}s.`;
-    const fits = sentence("Spring tides happen after the new moon", most);
-    const docs = makeFolder({
-      "new.md": fits,
-      "full.md": sentence("Spring tides happen in March near a full moon", most + 1),
-    });
-    const { result } = await (await startKrawl({ docs })).research({ query: request.query });
-    expect(result.citations.map(({ quote }) => quote)).toEqual([fits]);
+  async function quotesOf(mode: string, passages: string[]) {
+    const docs = makeFolder(Object.fromEntries(passages.map((passage, index) => [`${index}.md`, passage])));
+    const { result } = await (await startKrawl({ docs })).research({ query: request.query, mode });
+    return result.citations.map(({ quote }) => quote);
+  }
+  const passageOf = (index: number, words: number) =>
+    `Spring tides happen ${times(words - 3, (word) => `${"bcdfghkl"[index]}${word}`).join(" ")}.`;
+
+  it.each([
+    ["deep", "The extractive engine: A report"],
+    ["quick", "The extractive engine: The same"],
+  ])("quotes only so many passages and words in %s mode", async (mode, row) => {
+    const [words, passages] = figuresOf(row);
+    expect(
+      await quotesOf(
+        mode,
+        times(passages + 1, (index) => passageOf(index, 12)),
+      ),
+    ).toHaveLength(passages);
+    const third = Math.floor(words / 3);
+    expect(
+      await quotesOf(
+        mode,
+        times(3, (index) => passageOf(index, third)),
+      ),
+    ).toHaveLength(3);
+    expect(
+      await quotesOf(
+        mode,
+        times(3, (index) => passageOf(index, third + 1)),
+      ),
+    ).toHaveLength(2);
   });
 });
 

@@ -34,14 +34,15 @@ it("has no row whose figures go unchecked", () => {
 
 /** These tune a heuristic, fit a provider's own limits or pace a loop. They refuse and cut nothing of a caller's. */
 const INTERNAL = [
-  /^shared\/pages\/(model\/|(tables|visible|walls|write\/code)\.ts)/,
+  /^shared\/pages\/(model\/|(clutter|headings|tables|visible|walls|write\/code)\.ts)/,
   /^shared\/research\/(claims\/(cited|namesakes|figure-neighbours|check-claim)|evidence\/(mentions|question))\.ts/,
   /^shared\/research\/(follow-up\/(referents|resolve)|memory\/search|structured\/(check-fields|ground))\.ts/,
   /^shared\/research\/model\/(ask|passages|plan|reflect|write)\.ts/,
   /^shared\/adapters\/sources\/(market\/|(agentcore|brave|exa|wikipedia|provider\/query)\.ts)/,
   /^shared\/adapters\/sources\/docs\/(describe|files|records)\.ts/,
   /^shared\/adapters\/ranking\/((pool|local-models|s3-supply|worker\/download)\.ts|.* MAX_RETRY_WAIT_MS)/,
-  /^shared\/text\/(concepts|words)\.ts/,
+  /^shared\/(retrieval\/(lexical|spelling|wording)|text\/(cut|pieces|words))\.ts/,
+  / MAX_(OUTLINE_ADDRESS_LENGTH|CAUSES_SHOWN|SETTLING_LOOKS)$|key-sentence\.ts MAX_SENTENCES$/,
   / (MAX_(TRIES|INLINE_BYTES|FAILURES|FORWARDING_PAGE_BYTES|FOCUSES|CANDIDATES|DIGESTS|COUNT|HEADING\w+))$/,
   / (LONGEST_(POLL|PAUSE)_MS|LEAST_LIMITS|MOST_PLACES_NAMED|NO_LIMITS|(METERING|TASK)_TIMEOUT|REQUEST_TIMEOUT_MS)$/,
   /(scrape-arguments\.ts MAX_DEPTH|(visit|notes)\.ts MAX_TITLE_LENGTH)$/,
