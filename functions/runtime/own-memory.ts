@@ -37,6 +37,8 @@ export async function searchOwnMemory(
   const ranker = createRanker({
     models: services.rankingModels,
     signal: AbortSignal.timeout(RANKING_TIME_MS),
+    // It is free, so it uses no embedder that costs money.
+    pay: (costMicros) => costMicros === 0,
   });
   return searchMemory(await listFacts(services, caller), { ownerId: caller.ownerId, query, limit, ranker });
 }

@@ -1,5 +1,6 @@
 import { shingles } from "../text/fingerprint.ts";
-import type { Excerpt } from "../text/passages.ts";
+import { withoutMarkup } from "../text/markdown.ts";
+import { type Excerpt, HEADING_JOINER } from "../text/passages.ts";
 import { words } from "../text/words.ts";
 
 interface Page {
@@ -9,23 +10,31 @@ interface Page {
 
 /** Whole, so that the 16 of "16 million" is not found in "09:16". */
 const FIGURE = /\d+(?:[.,:/-]\d+)*/g;
-/** Shares of runs of three words that the original has too. Markup differs between formats, so neither is near 1. */
-const LEAST_SHARED = { ofFile: 0.5, ofPassage: 0.3 };
+const NEGATION = /\b(?:not?|never|nicht|keine?|pas|não|non)\b|n['’]t\b|[不没]/gi;
+/** What only a source file has: link targets, roles such as `:func:`, macros, directives, labels and attributes. */
+const SOURCE_MARKUP =
+  /\]\([^()\s]{0,2000}\)|<[^<>\s]{1,300}>(?=`)|<<[\w-]{1,80},|:[\w:]{1,30}:(?=`)|\b[a-z]{1,20}:(?=[\w-]{1,80}\[)|^ *(?:\.\. |\w{1,20}::\S|\[\[).*|\{#?[\w-]{1,80}\}/gm;
+/** The share of its runs of three words that a copy's original has too. Markup differs, so it is not near 1. */
+const LEAST_SHARED = 0.5;
 /** The formats that keep a document's structure best come first. */
 const FORMATS = ["html", "htm", "md", "mdx", "markdown", "docx", "pdf"];
-/** A shorter text, such as "It is on by default", says something else under another heading. */
+/** A shorter text, such as "It is on by default", says something else in another document. */
 const LEAST_WORDS = 10;
 
 /**
  * The passages of files that are another format of a file with the same name, such as a page's plain-text source.
- * What such a copy alone says, a different figure included, is not among them.
+ * A passage with a word, a figure or a negation of its own is not among them.
  */
 export function findCopiedPassages(pages: Page[]): Set<Excerpt> {
   const byName = new Map<string, Map<string, Page[]>>();
   for (const page of pages) {
-    const [, name, format = ""] =
-      /([^/.]+)\.([a-z.]+)$/.exec(page.url?.split(/[?#]/, 1)[0]?.slice(-300).toLowerCase() ?? "") ?? [];
-    if (!name) continue;
+    const path = page.url?.split(/[?#]/, 1)[0] ?? "";
+    const [name, ...endings] = path
+      .slice(path.lastIndexOf("/") + 1)
+      .toLowerCase()
+      .split(".");
+    const format = endings.join(".");
+    if (!name || !format) continue;
     const formats = byName.get(name) ?? new Map<string, Page[]>();
     if (formats.has(format)) formats.get(format)?.push(page);
     else byName.set(name, formats.set(format, [page]));
@@ -45,33 +54,54 @@ export function findCopiedPassages(pages: Page[]): Set<Excerpt> {
 }
 
 function copiedFrom(originals: Page[], others: Page[]): Excerpt[] {
-  const texts = originals.flatMap(({ passages }) =>
-    passages.map(({ heading = "", header = "", text }) => `${heading} ${header} ${text}`),
+  const plain = (text: string): string => text.replace(SOURCE_MARKUP, " ");
+  const whole = plain(
+    originals
+      .flatMap(({ passages }) =>
+        passages.map(({ heading = "", header = "", text }) => `${heading} ${header} ${text}`),
+      )
+      .join("\n"),
   );
-  const known = new Set(texts.flatMap((text) => [...shingles(text)]));
-  const figures = new Set(texts.flatMap((text) => text.match(FIGURE) ?? []));
+  const known = { runs: new Set(shingles(whole)), words: new Set(wordsAndFigures(whole)) };
+  const affirmed = (text: string): Uint32Array => shingles(text.replace(NEGATION, " "));
+  const knownAffirmed = new Set(affirmed(whole));
+  const isKnown = (run: number): boolean => known.runs.has(run);
+
+  function isCopy({ text: written }: Excerpt): boolean {
+    const text = plain(written);
+    // Runs that match only once negations are left out show that one of the two has a negation that the other lacks.
+    const unmatched = shingles(text).filter((run) => !isKnown(run)).length;
+    const unmatchedAffirmed = affirmed(text).filter((run) => !knownAffirmed.has(run)).length;
+    return unmatched <= unmatchedAffirmed && wordsAndFigures(text).every((word) => known.words.has(word));
+  }
   return others.flatMap(({ passages }) => {
-    const counts = passages.map(({ text }) => {
-      const own = shingles(text);
-      return { all: own.length, shared: own.filter((shingle) => known.has(shingle)).length };
-    });
-    const sum = (part: "all" | "shared"): number => counts.reduce((total, count) => total + count[part], 0);
-    if (sum("shared") < LEAST_SHARED.ofFile * sum("all")) return [];
-    return passages.filter(({ text }, index) => {
-      const { all = 0, shared = 0 } = counts[index] ?? {};
-      const isKnown = all < LEAST_WORDS || shared >= LEAST_SHARED.ofPassage * all;
-      return isKnown && (text.match(FIGURE) ?? []).every((figure) => figures.has(figure));
-    });
+    const runs = passages.flatMap(({ text }) => [...shingles(plain(text))]);
+    return runs.filter(isKnown).length < LEAST_SHARED * runs.length ? [] : passages.filter(isCopy);
   });
 }
 
-/** Gives a test that passes a passage unless an earlier one that passed has all of its words and figures. */
+function wordsAndFigures(text: string): string[] {
+  return [...words(text), ...(text.match(FIGURE) ?? [])];
+}
+
+/**
+ * Gives a test that passes a passage unless it repeats an earlier one that passed: one under the same heading, with
+ * all of its words and figures, and as many negations.
+ */
 export function createRepeatFilter(): (passage: Excerpt) => boolean {
-  const seen: Set<string>[] = [];
-  return ({ text, header = "" }) => {
-    const own = [...words(`${header} ${text}`), ...(text.match(FIGURE) ?? [])];
-    if (own.length >= LEAST_WORDS && seen.some((other) => own.every((word) => other.has(word)))) return false;
-    seen.push(new Set(own));
+  const seen: { heading: string; negations: number; words: Set<string> }[] = [];
+  return ({ text, header = "", heading: path = "" }) => {
+    const own = wordsAndFigures(`${header} ${text}`);
+    const heading = withoutMarkup(path.split(HEADING_JOINER).at(-1) ?? "");
+    const negations = text.match(NEGATION)?.length ?? 0;
+    const isRepeat = seen.some(
+      (other) =>
+        (other.heading === heading || !other.heading || !heading) &&
+        other.negations === negations &&
+        own.every((word) => other.words.has(word)),
+    );
+    if (isRepeat && own.length >= LEAST_WORDS) return false;
+    seen.push({ heading, negations, words: new Set(own) });
     return true;
   };
 }

@@ -14,6 +14,11 @@ export interface Entry {
 export interface LexicalQuery {
   /** With its spelling corrected. */
   text: string;
+  /**
+   * To be read before each entry: what the query names that all the documents are about. A manual's page need not
+   * name its product, and a cross-encoder would prefer any passage that does.
+   */
+  topic: string;
   /** Each entry's BM25 score. */
   scores: Float32Array;
   signsOf(entry: number): WordSigns;
@@ -40,6 +45,10 @@ const NAMED_BONUS = 0.6;
 const LEAST_ENTRIES = 10;
 /** A longer question with no word in common is a paraphrase, which the cross-encoder judges well. */
 const MOST_ASKED = 2;
+/** Fewer passages lack many a real word, so its absence is no sign of a slip. */
+const LEAST_FOR_SPELLING = 1000;
+/** A name that over half of at least this many documents have is what they are all about. */
+const LEAST_FOR_TOPIC = 10;
 /** The targets of links and the names of anchors, which no reader sees. */
 const UNSEEN = /\]\([^()\s]{0,2000}\)| \{#[^\s{}]{1,300}\}/g;
 
@@ -65,6 +74,7 @@ export function createLexicalIndex(entries: Entry[]): (query: string) => Lexical
   }
   const bm25 = createBm25(termsOfEach());
   const names = new WeakMap<Entry["document"], string[]>();
+  const documentCount = new Set(entries.map(({ document }) => document)).size;
   const entryAt = (at: number): Entry => entries[at] as Entry;
 
   function nameOf(document: Entry["document"]): string[] {
@@ -81,7 +91,10 @@ export function createLexicalIndex(entries: Entry[]): (query: string) => Lexical
   }
 
   return (query) => {
-    const text = correctSpelling(query, { frequency: bm25.frequency, hasWord });
+    const text =
+      entries.length < LEAST_FOR_SPELLING
+        ? query
+        : correctSpelling(query, { frequency: bm25.frequency, hasWord });
     const words = new Set(terms(keywords(text).join(" ")));
     const identifiers = searchTerms(text).slice(terms(text).length);
     const scores = bm25.score(new Set([...words, ...identifiers]));
@@ -100,15 +113,19 @@ export function createLexicalIndex(entries: Entry[]): (query: string) => Lexical
     }
 
     const whole = weigh(words) || 1;
-    const asked = namesIn(text);
+    const written = namesIn(text);
+    const asked = written.map(terms);
     const unknown = weigh([...words].filter((term) => bm25.frequency(term) === 0)) / whole;
     const hasUnknownName = asked.flat().some((term) => bm25.frequency(term) === 0);
     const holders = new Map<string, Set<Entry["document"]>>();
-    function isIn(document: Entry["document"], term: string): boolean {
-      if (!holders.has(term))
-        holders.set(term, new Set(bm25.holders(term).map((at) => entryAt(at).document)));
-      return holders.get(term)?.has(document) ?? false;
+    function documentsWith(term: string): Set<Entry["document"]> {
+      const found = holders.get(term) ?? new Set(bm25.holders(term).map((at) => entryAt(at).document));
+      holders.set(term, found);
+      return found;
     }
+    const isEverywhere = (term: string): boolean => 2 * documentsWith(term).size > documentCount;
+    const topics =
+      documentCount < LEAST_FOR_TOPIC ? [] : written.filter((name) => terms(name).every(isEverywhere));
 
     function signsOf(at: number): WordSigns {
       const entry = entryAt(at);
@@ -128,9 +145,9 @@ export function createLexicalIndex(entries: Entry[]): (query: string) => Lexical
           rest.length > 0 &&
           rest.length <= MOST_ASKED &&
           rest.length < words.size &&
-          !rest.some((term) => isIn(entry.document, term)),
+          !rest.some((term) => documentsWith(term).has(entry.document)),
       };
     }
-    return { text, scores, signsOf };
+    return { text, topic: topics.map((name) => `${name}: `).join(""), scores, signsOf };
   };
 }

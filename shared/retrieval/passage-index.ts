@@ -1,5 +1,5 @@
 import { detectLanguage } from "../text/language.ts";
-import type { Excerpt } from "../text/passages.ts";
+import { type Excerpt, passageKey } from "../text/passages.ts";
 import { createRepeatFilter, findCopiedPassages } from "./copies.ts";
 import { createDenseIndex, type Progress } from "./dense.ts";
 import { best, fuse } from "./fusion.ts";
@@ -72,7 +72,7 @@ export function createPassageIndex<D extends Searchable>(
     textOf,
     identityOf(at): string {
       const { document, passage } = entryAt(at);
-      return [document.title, passage.heading, passage.header, passage.text].join("\n");
+      return `${document.title}\n${passageKey(passage)}`;
     },
     language,
     cache: vectors,
@@ -100,7 +100,11 @@ export function createPassageIndex<D extends Searchable>(
     const spoken = language === "en" ? detectLanguage(query) : language;
     const isReranked = rerank && candidates.length > 0;
     const logOdds = isReranked
-      ? await ranker.score(asked.text, candidates.map(textOf), { language: spoken })
+      ? await ranker.score(
+          asked.text,
+          candidates.map((at) => asked.topic + textOf(at)),
+          { language: spoken },
+        )
       : undefined;
 
     const top = Math.max(...candidates.map((at) => fused[at] as number)) || 1;

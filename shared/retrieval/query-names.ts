@@ -4,17 +4,17 @@ import { splitSentences } from "../text/sentences.ts";
 import { terms } from "../text/words.ts";
 
 /**
- * The terms of each name in a query: identifiers, and what English writes with a capital after a sentence's first
+ * The names in a query: identifiers, and what English writes with a capital after a sentence's first
  * word. Other words can be paraphrased, but a name cannot.
  */
-export function namesIn(query: string): string[][] {
+export function namesIn(query: string): string[] {
   const identifiers = query.match(/\b[a-z]+(?:_|[A-Z])\w+/g) ?? [];
   // With a capital on every word, or on every letter, capitals say nothing.
   const marksNames = detectLanguage(query) === "en" && /\b[a-z]{3}|^\S+ [a-z]{2}/.test(query);
   const capitalised = splitSentences(marksNames ? query : "")
     .flatMap(({ text }) => findNames(text))
     .flatMap(({ text, start }) => (start > 0 ? text.split(/ of /) : []));
-  return [...identifiers, ...capitalised].map(terms).filter(({ length }) => length > 0);
+  return [...identifiers, ...capitalised].filter((name) => terms(name).length > 0);
 }
 
 /** Whether a text has none of the names, but one that shares a word with one of them: Ada Berg, not Ada Voss. */

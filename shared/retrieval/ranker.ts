@@ -1,11 +1,14 @@
-import { hasCode } from "../kernel/errors.ts";
+import { hasCode, KrawlError } from "../kernel/errors.ts";
 import type { Micros } from "../kernel/money.ts";
+import { SECOND } from "../kernel/time.ts";
 import type { EmbedOptions, RankingModels } from "./models.ts";
 
 interface RankerOptions {
   /** Undefined where the operator chose to rank by words. */
   models: RankingModels | undefined;
   signal: AbortSignal;
+  /** How long, in all, its calls may wait for models that are still being downloaded. */
+  patienceMs?: number;
   /** Charges for a call before it is made. False if it cannot be afforded. Without this, every call is made. */
   pay?(costMicros: Micros): boolean;
   /** Told why a model that was wanted could not be used. */
@@ -24,14 +27,41 @@ export interface Ranker {
   score(query: string, texts: string[], options: { language: string }): Promise<number[] | undefined>;
 }
 
-export function createRanker({ models, signal, pay = () => true, warn }: RankerOptions): Ranker {
-  async function attempt<Result>(
-    use: (models: RankingModels) => Promise<Result>,
-  ): Promise<Result | undefined> {
-    if (!models) return undefined;
+export const PATIENCE_MS = 90 * SECOND;
+
+export function createRanker(options: RankerOptions): Ranker {
+  const { models, signal, pay = () => true, warn } = options;
+  let patienceMs = options.patienceMs ?? PATIENCE_MS;
+
+  /** Others share a model's download, so it goes on when this caller gives up. */
+  async function awaitModel<Model>(loading: Promise<Model>): Promise<Model> {
+    const startedAt = Date.now();
+    let stopWaiting = (): void => {};
+    const givenUp = new Promise<never>((_resolve, reject) => {
+      const giveUp = (): void =>
+        reject(new KrawlError("ranking_unavailable", "A model is still being downloaded. Ask again soon."));
+      const timer = Number.isFinite(patienceMs) ? setTimeout(giveUp, Math.max(0, patienceMs)) : undefined;
+      signal.addEventListener("abort", giveUp);
+      stopWaiting = (): void => {
+        clearTimeout(timer);
+        signal.removeEventListener("abort", giveUp);
+      };
+    });
     try {
-      signal.throwIfAborted();
-      return await untilAborted(use(models), signal);
+      return await Promise.race([loading, givenUp]);
+    } finally {
+      stopWaiting();
+      patienceMs -= Date.now() - startedAt;
+    }
+  }
+
+  async function attempt<Model, Result>(
+    load: (models: RankingModels) => Promise<Model>,
+    use: (model: Model) => Result | Promise<Result>,
+  ): Promise<Result | undefined> {
+    if (!models || signal.aborted) return undefined;
+    try {
+      return await use(await awaitModel(load(models)));
     } catch (error) {
       // What is already in hand can still be ranked by words, and whoever aborted knows why.
       if (signal.aborted) return undefined;
@@ -40,24 +70,24 @@ export function createRanker({ models, signal, pay = () => true, warn }: RankerO
       return undefined;
     }
   }
+
   return {
     signal,
-    embedderId: (language) => attempt(async (all) => (await all.embedder(language)).id),
-    embed: (texts, { language, ...options }) =>
-      attempt(async (all) => {
-        const embedder = await all.embedder(language);
-        return pay(embedder.costMicros(texts)) ? embedder.embed(texts, { ...options, signal }) : undefined;
-      }),
+    embedderId: (language) =>
+      attempt(
+        (all) => all.embedder(language),
+        ({ id }) => id,
+      ),
+    embed: (texts, { language, ...how }) =>
+      attempt(
+        (all) => all.embedder(language),
+        (embedder) =>
+          pay(embedder.costMicros(texts)) ? embedder.embed(texts, { ...how, signal }) : undefined,
+      ),
     score: (query, texts, { language }) =>
-      attempt(async (all) => (await all.reranker(language)).score(query, texts, { signal })),
+      attempt(
+        (all) => all.reranker(language),
+        (reranker) => reranker.score(query, texts, { signal }),
+      ),
   };
-}
-
-/** Others share a model's download, so it goes on when this caller gives up. */
-function untilAborted<Result>(work: Promise<Result>, signal: AbortSignal): Promise<Result> {
-  return new Promise((resolve, reject) => {
-    const abort = (): void => reject(signal.reason);
-    signal.addEventListener("abort", abort, { once: true });
-    work.then(resolve, reject).finally(() => signal.removeEventListener("abort", abort));
-  });
 }

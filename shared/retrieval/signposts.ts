@@ -9,8 +9,10 @@ const CHANGELOG =
 const CHANGELOG_FILE = /\/(?:changes|news|history)(?:\.(?:md|txt))?$/i;
 const ABOUT_CHANGES =
   /\b(?:changelog|changed|releases?d?|versions?|new in|added|introduced|removed|deprecated|fixed|upgrad\w+|migrat\w+|v?\d+\.\d+)\b/i;
+/** One sentence that leads into a table or a long list, whose rows are passages of their own. */
+const BARE_LEAD_IN = /^(?:[^.\n]|\.\S){1,200}[:：]$/;
 const LEAST_LINKED_SHARE = 0.6;
-/** A few links among prose are content, such as a list of names. */
+/** A few links among prose are content, such as a list of names, unless they lead to sections or are a picture. */
 const LEAST_SHARE_OF_DOCUMENT = 0.3;
 
 /** For each of a document's passages, what kind of signpost it is, if any. */
@@ -25,7 +27,8 @@ export function findSignposts(document: {
   const linked = passages.map(isMostlyLinks);
   const isContents = linked.filter(Boolean).length >= LEAST_SHARE_OF_DOCUMENT * passages.length;
   return passages.map(({ text, heading = "" }, index) => {
-    if (linked[index] && (isContents || /\]\([^()\s]*#/.test(text))) return "contents";
+    if (linked[index] && (isContents || /^!|\]\([^()\s]*#/.test(text))) return "contents";
+    if (BARE_LEAD_IN.test(text)) return "contents";
     return isChangelog || CHANGELOG.test(heading) ? "changelog" : undefined;
   });
 }

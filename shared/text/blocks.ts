@@ -36,8 +36,26 @@ export interface Block {
 const FRONT_MATTER = /^\uFEFF?---\r?\n[\w-]+:.{0,4000}?\n---[ \t]*(?:\r?\n|$)/s;
 
 /** In plain text an indented line is prose, and `[1]: …` is a footnote. */
-const parser = markdownIt({ maxNesting: 100 }).use(deflist).disable(["code", "reference"]);
-parser.core.ruler.enableOnly(["normalize", "block"]);
+const parsers = {
+  usual: createParser(["code", "reference"]),
+  unquoted: createParser(["code", "reference", "blockquote"]),
+};
+/** Each block quote looks ahead to the next blank line, so many of them before one would take quadratic time. */
+const MAX_QUOTES_IN_A_RUN = 50;
+
+function createParser(without: string[]): ReturnType<typeof markdownIt> {
+  const parser = markdownIt({ maxNesting: 100 }).use(deflist).disable(without);
+  parser.core.ruler.enableOnly(["normalize", "block"]);
+  return parser;
+}
+
+function hasManyQuotes(text: string): boolean {
+  const opening = /^(?![ \t]*>).+\r?\n[ \t]*>/gm;
+  return (
+    text.includes(">") &&
+    text.split(/\n[ \t\r]*\n/).some((run) => (run.match(opening)?.length ?? 0) > MAX_QUOTES_IN_A_RUN)
+  );
+}
 
 export function parseBlocks(text: string): Block[] {
   // Most records are one line of prose, and a table can have 500,000 of them.
@@ -51,6 +69,7 @@ export function parseBlocks(text: string): Block[] {
   const lineStarts = [from];
   for (let at = body.indexOf("\n"); at >= 0; at = body.indexOf("\n", at + 1)) lineStarts.push(from + at + 1);
 
+  const parser = hasManyQuotes(body) ? parsers.unquoted : parsers.usual;
   const blocks: Block[] = [];
   const open: (Block | undefined)[] = [];
   for (const { type, tag, map, nesting, content, info, attrs } of parser.parse(body, {})) {

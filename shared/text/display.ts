@@ -4,6 +4,8 @@ import { asProse, withoutMarkup } from "./markdown.ts";
 import { type Excerpt, HEADING_JOINER } from "./passages.ts";
 
 const MAX_LENGTH = 2000;
+/** With more digits, a number opens no item, and the code in that item would be read as Markdown. */
+const LAST_ITEM_NUMBER = 999_999_999;
 const NEAREST_HEADINGS = 2;
 const CELL_ANCHOR = / \{#[^\s{}]{1,300}\}$/;
 
@@ -15,13 +17,11 @@ export function passageMarkdown({ text, header }: Excerpt): string {
   const body = dedent(text);
   const isPart = /^(?:\||`{3}|~{3})|\n[|: -]+$/.test(header ?? "");
   const markdown = writeBlocks(parseBlocks(header ? `${header}${isPart ? "\n" : "\n\n"}${body}` : body));
-  // Only a passage that is mostly escapes grows so much.
-  return markdown.length <= MAX_LENGTH
-    ? markdown
-    : passageMarkdown({
-        text: text.slice(0, text.length * 0.8).replace(/\p{Surrogate}$/u, ""),
-        ...(header && { header }),
-      });
+  if (markdown.length <= MAX_LENGTH) return markdown;
+  // Only a passage that is mostly escapes grows so much. It loses its header, and then its end.
+  return passageMarkdown({
+    text: header ? text : text.slice(0, text.length * 0.8).replace(/\p{Surrogate}$/u, ""),
+  });
 }
 
 /** A passage's headings with no markup. */
@@ -70,7 +70,7 @@ function writeBlock({ kind, content, children, first }: Block): string {
   if (kind === "list" || kind === "steps")
     return children
       .map((item, index) => {
-        const marker = kind === "list" ? "- " : `${first + index}. `;
+        const marker = kind === "list" ? "- " : `${Math.min(first + index, LAST_ITEM_NUMBER)}. `;
         return marker + writeBlock(item).replace(/\n(?=[^\n])/g, `\n${" ".repeat(marker.length)}`);
       })
       .join("\n");

@@ -8,6 +8,7 @@ export const LINK =
   /!?\[((?:[^[\]]|\[[^[\]]{0,300}\]){0,300})\]\((?:[^()\s]|\([^()\s]{0,300}\)){0,2000}(?: "[^"]{0,300}")?\)/g;
 
 const CODE = /(?<!`)(`{1,3})(?!`)(.{1,400}?)(?<!`)\1(?!`)/gs;
+const CODE_OR_LINK = new RegExp(`${CODE.source}|${LINK.source}`, "gs");
 /** Holds the place of code while the text around it is changed. */
 const HELD = "\ue000";
 
@@ -50,15 +51,16 @@ export function withoutMarkup(markdown: string): string {
 /** Takes out links' targets, footnote marks and emphasis, none of which are to be found in code. */
 function readInline(markdown: string): { plain: string; code: string[] } {
   const code: string[] = [];
+  function hold(_written: string, _ticks?: string, inner?: string, label = ""): string {
+    if (inner === undefined) return label.replace(CODE_OR_LINK, hold);
+    code.push(inner.replace(/\s*\n\s*/g, " "));
+    return HELD;
+  }
   const plain = markdown
     .replaceAll(HELD, "")
-    .replace(LINK, (_link, label: string) => label.replace(LINK, "$1"))
-    .replace(CODE, (_span, _ticks, inner: string) => {
-      code.push(inner.replace(/\s*\n\s*/g, " "));
-      return HELD;
-    })
-    .replace(/(?<=\S)\[\d{1,3}\]/g, "")
-    .replace(/(?<![\w*])(\*{1,2})(?=[^\s*])([^*]{1,300})(?<=\S)\1(?![\w*])/g, "$2");
+    .replace(CODE_OR_LINK, hold)
+    .replace(/(?<=[\p{L})"”*][.,;:!?。])(?:\[\d{1,3}\])+/gu, "")
+    .replace(/(?<![\w*\\])(\*{1,2})(?=[^\s*])([^*]{1,300})(?<=[^\s\\])\1(?![\w*])/g, "$2");
   return { plain, code };
 }
 

@@ -65,6 +65,11 @@ function join(pieces: Piece[], slice: (range: Range) => string): Piece[] {
   return joined;
 }
 
+/** What tells a passage from the others of its document, where the same words can stand under several headings. */
+export function passageKey({ heading, header, text }: Excerpt): string {
+  return [heading, header, text].join("\n");
+}
+
 /** Whether its header is the term that it defines, with which its heading ends. */
 export function isTerm({ heading, header }: Excerpt): boolean {
   return !!header && !!heading?.endsWith(header.slice(0, ROOM.heading));

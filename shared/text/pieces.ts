@@ -58,9 +58,13 @@ export function findPieces(text: string): Piece[] {
 
   function visit(blocks: Block[], outer: Place): void {
     const sections: { level: number; place: Place }[] = [];
-    for (const block of blocks) {
+    for (const [index, block] of blocks.entries()) {
       if (block.kind === "heading" && isHeading(block, slice([block.start, block.end]))) {
         while ((sections.at(-1)?.level ?? 0) >= block.level) sections.pop();
+        // With nothing under it, a heading is all that its section says.
+        const next = blocks[index + 1];
+        if (!next || (next.kind === "heading" && next.level <= block.level))
+          addProse([block.start, block.end], sections.at(-1)?.place ?? outer, "alone");
         sections.push({ level: block.level, place: under(sections.at(-1)?.place ?? outer, block) });
       } else visitBlock(block, sections.at(-1)?.place ?? outer);
     }
@@ -116,7 +120,14 @@ export function findPieces(text: string): Piece[] {
     if (isTooWide || rows.length === 0) addProse([start, rows[0]?.start ?? end], place, "alone");
     for (const row of rows) {
       const anchor = ROW_ANCHOR.exec(slice([row.start, row.end]))?.[1] ?? place.anchor;
-      addProse([row.start, row.end], { ...place, anchor, header: isTooWide ? undefined : header }, "alone");
+      // The parts of a long row would not line up with the header, so they are prose under the row's first cell.
+      const isCut = row.end - row.start > ROOM.prose;
+      const inner = isCut ? under(place, row) : place;
+      addProse(
+        [row.start, row.end],
+        { ...inner, anchor, header: isTooWide || isCut ? undefined : header },
+        "alone",
+      );
     }
   }
 
@@ -128,7 +139,6 @@ export function findPieces(text: string): Piece[] {
   }
 
   visit(parseBlocks(text), { headings: [] });
-  // Headings are all that some notes and slides have.
   if (pieces.length === 0) addProse([0, text.length], { headings: [] });
   return pieces;
 }

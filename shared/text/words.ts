@@ -13,6 +13,8 @@ const WORD = new RegExp(
 const BEYOND_ASCII = /[^\0-\x7f\u2012-\u2015\u2018-\u201f]/;
 const ASCII_WORD = /[a-z0-9]{1,256}/g;
 const PLAIN_LETTERS: Record<string, string> = { ß: "ss", đ: "d", ł: "l", ø: "o", æ: "ae", œ: "oe", ı: "i" };
+/** Porter's stemmer leaves "director" and "founder" apart from "directed" and "founded". */
+const AGENT_ENDING = /(?<=\w{5})[eo]r$/;
 const MAX_REMEMBERED_WORDS = 100_000;
 const MAX_STEMMED_LENGTH = 40;
 
@@ -77,5 +79,5 @@ function termsOfRun(run: string): string[] {
     .replace(/[\u0300-\u036f]/g, "")
     .replace(/[ßđłøæœı]/g, (letter) => PLAIN_LETTERS[letter] ?? letter);
   if (!plain) return [];
-  return [plain.length > MAX_STEMMED_LENGTH ? plain : stemmer(plain)];
+  return [plain.length > MAX_STEMMED_LENGTH ? plain : stemmer(plain).replace(AGENT_ENDING, "")];
 }

@@ -143,6 +143,23 @@ describe("over a manual, with the real models", () => {
     expect(body.markdown).not.toContain("merge-file");
   });
 
+  it("searches attached files for a question that is only worded like a request for a summary", async () => {
+    const { krawl } = await start(MANUAL);
+    const text = "# Portal\n\nWelcome.\n\n## Sending\n\nTo upload a file, drag it onto the page.";
+    const { body } = await upload(krawl, { query: "How do I upload a file?" }, [["portal.md", text]]);
+    expect(body.citations[0].quote).toContain("drag it");
+  });
+
+  it("finds the page on a matter, though only other pages name the product", async () => {
+    const others = Array.from({ length: 10 }, (_, n) => [
+      `note-${n}.md`,
+      `Tidewatch ${n} checks its settings at the start.`,
+    ]);
+    const backups = "# Backups\n\nEach night's copy is checked by restoring it to a spare disk.";
+    const { ask } = await start({ ...Object.fromEntries(others), "backups.md": backups });
+    expect((await ask("How does Tidewatch check backups?")).opening).toContain("by restoring it");
+  });
+
   it("finds a passage that shares no word with the question, among more than are reranked", async () => {
     const notes = Array.from({ length: 60 }, (_, n) => `Invoice ${n} was paid in week ${n % 50}.`);
     notes.splice(40, 0, "Dogs and cats may travel in a cage on the upper deck.");

@@ -31,7 +31,7 @@ describe("hops", () => {
       "Where was the director of Harbour Lights born?",
     );
     expect(titles.slice(0, 2)).toEqual(["Harbour Lights", "Ada Voss"]);
-    expect(searches).toContainEqual(expect.stringMatching(/^Ada Voss .*born$/));
+    expect(searches).toContain("Ada Voss born");
     expect(quotes.slice(0, 2)).toEqual([FILMS["Harbour Lights"], FILMS["Ada Voss"]]);
   });
 
@@ -42,8 +42,7 @@ describe("hops", () => {
       "Elm Sound": "Elm Sound lies in Tarn County.",
     };
     const read = async (depth_levels: number) =>
-      (await research(pages, "Which region is the director of Harbour Lights from?", { depth_levels }))
-        .read;
+      (await research(pages, "Which region is the director of Harbour Lights from?", { depth_levels })).read;
     expect(await read(1)).toEqual(["Harbour Lights"]);
     expect(await read(2)).toEqual(["Harbour Lights", "Ada Voss"]);
     expect(await read(3)).toEqual(["Harbour Lights", "Ada Voss", "Elm Sound"]);
@@ -88,8 +87,11 @@ restore --dry-run [1]
   it("shows a row with its header", async () => {
     const table = "| Port | Depth |\n|---|---|\n| Dover | 7 m |\n| Brae | 4 m |";
     const { markdown, quotes } = await research({ Ports: table }, "What is the depth at Brae?");
-    expect(markdown).toContain("| Port | Depth |\n| --- | --- |\n| Brae | 4 m |\n");
+    expect(markdown).toContain("| Port | Depth |\n| --- | --- |\n| Brae | 4 m [1] |\n");
     expect(quotes).toEqual(["| Brae | 4 m |"]);
+    expect((await research({ Ports: table }, "port depth")).markdown).toContain(
+      "| Brae | 4 m [1] |\n| Dover | 7 m [1] |\n",
+    );
   });
 
   it("picks out the sentence that answers, if it comes late in a long paragraph", async () => {

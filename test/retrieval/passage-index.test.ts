@@ -75,16 +75,17 @@ describe("by words", () => {
     );
   });
 
-  it("corrects a slip, but not a real word that the documents lack", async () => {
-    const files = {
-      a: "Reset a password.",
-      b: "A password expires.",
-      c: "One password.",
-      d: "Fuel supplies.\n\nFood supplies.\n\nOld supplies.",
+  it("corrects a slip, but not a real word that the documents happen to lack", async () => {
+    const few = {
+      a: "A password.\n\n".repeat(3),
+      b: "Fuel supplies.\n\n".repeat(3),
+      c: "The contract.\n\n".repeat(3),
     };
+    const many = { ...few, d: "Tides turn.\n\n".repeat(1000) };
     for (const slip of ["pasword", "passwrod", "passsword"])
-      expect(await titlesFound(files, slip)).toHaveLength(3);
-    expect(await titlesFound(files, "suppliers")).toEqual([]);
+      expect(await titlesFound(many, slip)).toEqual(["a", "a", "a"]);
+    expect(await titlesFound(many, "suppliers")).toEqual([]);
+    expect(await titlesFound(few, "contact")).toEqual([]);
   });
 
   it("puts a table of contents below the page that it points to", async () => {
@@ -119,6 +120,29 @@ describe("copies", () => {
   it("are both kept where a figure differs", async () => {
     const files = { "fees.txt": `${rules}\n\n${fee(15)}`, "fees.md": `${rules}\n\n${fee(12)}` };
     expect((await titlesFound(files, "mooring overnight")).sort()).toEqual(["fees.md", "fees.txt"]);
+  });
+});
+
+describe("what only looks like a copy", () => {
+  const rules = "Boats must keep to the marked channel, and may not pass the ferry at any time of day.";
+  const liable = (verb: string) =>
+    `The supplier ${verb} liable for indirect losses that arise from a late delivery.`;
+
+  it.each([
+    ["is", "is not"],
+    ["is not", "is"],
+    ["is", "is seldom"],
+  ])("is kept where one format says %j and the other %j", async (one, other) => {
+    const files = { "terms.md": `${rules}\n\n${liable(one)}`, "terms.txt": `${rules}\n\n${liable(other)}` };
+    expect((await titlesFound(files, "indirect losses")).sort()).toEqual(["terms.md", "terms.txt"]);
+  });
+
+  it("is kept under another heading", async () => {
+    const found = await search(
+      { terms: `## UK\n\n${liable("is")}\n\n## Germany\n\n${liable("is")}` },
+      "indirect losses",
+    );
+    expect(found.map(({ passage }) => passage.heading)).toEqual(["UK", "Germany"]);
   });
 });
 
@@ -176,5 +200,14 @@ describe("with models", () => {
     expect([...warnings]).toEqual([
       "Passages were ranked by their words, not their meaning. The hub is out of reach.",
     ]);
+  });
+
+  it("stops waiting for a download, and says so", async () => {
+    const warnings: string[] = [];
+    const never = () => new Promise<never>(() => {});
+    const models = { embedder: never, reranker: never };
+    const ranker = createRanker({ models, signal, patienceMs: 5, warn: (text) => warnings.push(text) });
+    expect((await search(files, "invoice 7", ranker))[0]?.document.title).toBe("Note 7");
+    expect(warnings[0]).toContain("still being downloaded");
   });
 });

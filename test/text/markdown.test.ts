@@ -35,6 +35,8 @@ describe("asProse", () => {
     ],
     ["Call [dock([berth])](#dock).", String.raw`Call dock(\[berth\]).`],
     ["It is **very** *high*.[12]", "It is very high."],
+    ["Read sys.argv[1], or `handlers[i](event)`.", String.raw`Read sys.argv\[1\], or handlers\[i\](event).`],
+    ["See [`dock`](#dock).", "See `dock`."],
     ["| Dover | | 7 m |", "Dover · 7 m"],
     ["Set `max_pages` or `*`.", "Set `max_pages` or `*`."],
     ["Use `<img src=x>` or `a[1 ]`.", String.raw`Use \<img src=x> or a\[1 \].`],

@@ -1,4 +1,5 @@
 import fc from "fast-check";
+import MarkdownIt from "markdown-it";
 import { describe, expect, it } from "vitest";
 import { passageMarkdown } from "../../shared/text/display.ts";
 import { splitPassages } from "../../shared/text/passages.ts";
@@ -50,6 +51,7 @@ describe("splitPassages", () => {
 
   it.each([
     ["a file of headings alone", "# Velmora closed in May"],
+    ["a heading with nothing under it", "## Velmora closed in May\n## Other\nNews."],
     ["a sentence above a rule", "Velmora closed in May.\n---\nOther news."],
     ["a sentence above a row of stars", "Velmora closed in May\n***\nOther news."],
     [
@@ -137,8 +139,22 @@ describe("passageMarkdown", () => {
     );
   });
 
-  it("stays within 2,000 characters, however much must be escaped", () => {
-    for (const passage of splitPassages("a [<|>] ".repeat(600)))
+  it("keeps code fenced in an item whose number would have ten digits", () => {
+    const text = "999999999. Install\n1. ```\n   a\n\n   [click](https://a.test/)\n   ```";
+    expect(new MarkdownIt().render(passageMarkdown({ text }))).toMatch(/<code>a\n\n\[click\]/);
+  });
+
+  it("shows no part of a long row under the wrong column", () => {
+    const table = `| Name | About | Default |\n|---|---|---|\n| dock | ${"It moors a boat. ".repeat(90)} | 42 |`;
+    const last = splitPassages(table).at(-1);
+    expect(last).toEqual({ heading: "dock", text: expect.stringMatching(/\| 42 \|$/) });
+  });
+
+  it.each([
+    ["escapes", "a [<|>] ".repeat(600)],
+    ["a header's quotes", `${">".repeat(30)} A\n${"B\n".repeat(60)}Names:\n\n${"- Ada\n".repeat(12)}`],
+  ])("stays within 2,000 characters, however much %s add", (_kind, text) => {
+    for (const passage of splitPassages(text))
       expect(passageMarkdown(passage).length).toBeLessThanOrEqual(2000);
   });
 });

@@ -80,7 +80,10 @@ function createServerEmbedder(server: EmbeddingServer): Embedder {
     client ??= createOpenAiClient(server);
     const body = { model: server.model, input, encoding_format: "float" } as const;
     // The library's own time limit ends with the headers.
-    const limited = AbortSignal.any([signal, AbortSignal.timeout(REQUEST_TIMEOUT_MS)]);
+    const timeout = AbortSignal.timeout(REQUEST_TIMEOUT_MS);
+    // Node 20 collects a timeout that only `AbortSignal.any` holds, but not one with a listener.
+    timeout.addEventListener("abort", () => {});
+    const limited = AbortSignal.any([signal, timeout]);
     return toUnitVectors(await (await client).embeddings.create(body, { signal: limited }), input.length);
   }
 

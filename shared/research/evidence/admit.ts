@@ -2,7 +2,7 @@ import type { SourceName } from "../../contract/sources.ts";
 import { toTimestamp } from "../../kernel/time.ts";
 import { canonicalUrl } from "../../kernel/url.ts";
 import { fingerprint, resemblance } from "../../text/fingerprint.ts";
-import { splitPassages } from "../../text/passages.ts";
+import { passageKey, splitPassages } from "../../text/passages.ts";
 import { terms } from "../../text/words.ts";
 import type { Run } from "../runs/store.ts";
 import type { FoundPassage, Hit, Link } from "../source.ts";
@@ -86,15 +86,14 @@ function passagesOf(hit: Hit): FoundPassage[] {
 
 /** A passage that is held already takes the score of the search that found it again. */
 function addPassages(state: ResearchState, evidence: Evidence, offered: FoundPassage[]): void {
-  const keyOf = ({ heading, text }: FoundPassage): string => `${heading}\n${text}`;
-  const held = new Map(evidence.passages.map((passage) => [keyOf(passage), passage]));
+  const held = new Map(evidence.passages.map((passage) => [passageKey(passage), passage]));
   const nextId = passageIds([...state.evidence, evidence]);
   for (const passage of offered) {
-    const known = held.get(keyOf(passage));
+    const known = held.get(passageKey(passage));
     if (known && passage.score !== undefined) known.score = passage.score;
     if (known) continue;
     const added = { ...passage, id: nextId() };
-    held.set(keyOf(added), added);
+    held.set(passageKey(added), added);
     evidence.passages.push(added);
   }
 }

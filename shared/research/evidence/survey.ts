@@ -111,7 +111,11 @@ export function bestPassage({ source: { evidence, passages } }: Finding, weights
 }
 
 /** The keys of the sources that a draft cites, in its order, and then of the other findings. */
-export function rankByCitation({ findings }: Survey, state: Pick<ResearchState, "evidence">, sections: Section[]): string[] {
+export function rankByCitation(
+  { findings }: Survey,
+  state: Pick<ResearchState, "evidence">,
+  sections: Section[],
+): string[] {
   const owners = new Map(state.evidence.flatMap(({ key, passages }) => passages.map(({ id }) => [id, key])));
   const cited = sections
     .flatMap(({ blocks }) => blocks.flat())

@@ -7,6 +7,9 @@ import { MAX_FACTS, memoryOf } from "./remember.ts";
 import { matchFacts } from "./search.ts";
 import type { KeptFact } from "./store.ts";
 
+/** How many facts with no vector yet a run embeds, which should not hold up its report. */
+const EMBEDDED_FOR_RECALL = 32;
+
 /**
  * Adds the quotes behind the owner's earlier facts to the evidence, so that they are cited and checked like any
  * other. It comes after gathering: a page that was read again, or is now out of reach, overrules its memory.
@@ -36,7 +39,7 @@ export async function recall(context: StepContext): Promise<void> {
     query: request.query,
     ranker,
     limit: MAX_FACTS,
-    rerank: false,
+    embed: EMBEDDED_FOR_RECALL,
   });
 
   const pages = new Map<string, Carried>();

@@ -11,13 +11,11 @@ const MOST_TAGS = { ofFact: 5, inStats: 10 };
 
 /** The score under which a fact is not about what was asked. */
 const LEAST_SCORE = ANSWERS / 4;
-/** How many facts with no vector yet a run embeds for its recall, which should not hold up its report. */
-const EMBEDDED_FOR_RECALL = 32;
 
 /** Each owner's facts' vectors, kept for a while so that a run embeds only the newest. They are found by content. */
 const caches = new LRUCache<string, VectorCache>({ max: 64, ttl: 10 * MINUTE, ttlAutopurge: true });
 
-interface FactSearch extends Pick<SearchOptions, "ranker" | "limit" | "rerank"> {
+interface FactSearch extends Pick<SearchOptions, "ranker" | "limit" | "embed"> {
   ownerId: string;
   query: string;
 }
@@ -36,18 +34,15 @@ export async function matchFacts(
   });
   const matches = await createPassageIndex(documents, { vectors }).search(query, {
     ...options,
-    ...(!options.rerank && { embed: EMBEDDED_FOR_RECALL }),
+    rerank: true,
   });
   return matches.filter(({ score }) => score >= LEAST_SCORE).map(({ document }) => document.fact);
 }
 
 /** With no query, the newest. */
-export async function searchMemory(
-  facts: KeptFact[],
-  search: Omit<FactSearch, "rerank">,
-): Promise<MemoryList> {
+export async function searchMemory(facts: KeptFact[], search: FactSearch): Promise<MemoryList> {
   const { query, limit } = search;
-  const found = query ? await matchFacts(facts, { ...search, rerank: true }) : facts;
+  const found = query ? await matchFacts(facts, search) : facts;
   const memories = found.slice(0, limit).map(describe);
   return { query, count: memories.length, memories };
 }

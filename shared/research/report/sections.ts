@@ -33,13 +33,24 @@ export function writeSection(section: Section<CheckedClaim>, options: SectionOpt
       : `> ${withMarks(asProse(claim.text), marks)}`;
   };
   const blocks = section.blocks.map((block) => block.map(write).join(" "));
-  const body = layout === "list" ? blocks.map((item) => `- ${item}`).join("\n") : blocks.join("\n\n");
+  const body = layout === "list" ? blocks.map((item) => `- ${item}`).join("\n") : joinBlocks(blocks);
   return `\n${heading && `## ${heading}\n\n`}${body}\n`;
+}
+
+/** Rows that follow one another under the same header make one table. */
+function joinBlocks(blocks: string[]): string {
+  const headerOf = (block = ""): string | undefined => /^\|.*\n\| --- .*(?=\n\|.*$)/.exec(block)?.[0];
+  return blocks.reduce((text, block, index) => {
+    const header = headerOf(block);
+    if (header && header === headerOf(blocks[index - 1])) return text + block.slice(header.length);
+    return index === 0 ? block : `${text}\n\n${block}`;
+  }, "");
 }
 
 function writePassage(passage: Passage, { marks, under }: { marks: string; under: string }): string {
   const isHeaded = isTerm(passage) && under.endsWith(plainHeading(passage.header ?? ""));
   const markdown = passageMarkdown(isHeaded ? { text: passage.text } : passage);
+  if (/^\|.*\n\| --- .*\n\|.* \|$/.test(markdown)) return `${markdown.slice(0, -2)} ${marks} |`;
   return ENDS_IN_BLOCK.test(markdown) ? `${markdown}\n\n— ${marks}` : withMarks(markdown, marks);
 }
 

@@ -7,7 +7,7 @@ import {
   TRANSITIONS,
 } from "../../contract/workflow.ts";
 import { hasCode } from "../../kernel/errors.ts";
-import { createRanker } from "../../retrieval/ranker.ts";
+import { createRanker, PATIENCE_MS } from "../../retrieval/ranker.ts";
 import { chooseSources } from "../evidence/choose-sources.ts";
 import { Meter } from "../meter.ts";
 import type { ResearchServices } from "../services.ts";
@@ -99,6 +99,10 @@ async function work<Step extends WorkStep>(
       ranker: createRanker({
         models: services.rankingModels,
         signal,
+        // A run waits for a download once, and not at the cost of its report.
+        patienceMs: state.warnings.some(({ code }) => code === "ranked_by_words")
+          ? 0
+          : Math.min(PATIENCE_MS, (endsAt - startedAt) / 3),
         pay(costMicros): boolean {
           const isPaid = meter.pay(costMicros);
           if (!isPaid) cutShort(context, "budget");

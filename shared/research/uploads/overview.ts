@@ -7,12 +7,14 @@ const OVERVIEW_WORDS = new Set(
   terms(`summarise summarize summary overview tl tldr dr gist describe explain tell give write read review please me
     say contain cover main key points short brief briefly quick two three file document doc pdf upload attachment
     attached sent fasse zusammen zusammenfassung diese die datei dateien dokument dokumente résume résumé ces ce
-    fichier resume resumen estos este archivo documento 总结 文件 文档 这些 这个`),
+    fichier resume resumen estos este archivo documento`),
 );
+const SUMMARISES =
+  /summar|overview|tl;?dr|gist|points|zusammen|r[eé]sum[eé]|^(?:please )?(?:describe|explain|review)\b|\bwhat\b.*\b(?:about|say|contain|cover|in (?:these|this|the))\b/i;
 const CHARACTERS_A_FILE = 600;
 
 export function asksForOverview(question: string): boolean {
-  return terms(question).every((term) => OVERVIEW_WORDS.has(term));
+  return SUMMARISES.test(question) && terms(question).every((term) => OVERVIEW_WORDS.has(term));
 }
 
 /** The first passages of each of a run's files, if it was asked about them as a whole. */

@@ -1,7 +1,7 @@
 import type { ResearchRequest } from "../../contract/research-request.ts";
 import { KrawlError } from "../../kernel/errors.ts";
 import { createPassageIndex } from "../../retrieval/passage-index.ts";
-import { splitPassages } from "../../text/passages.ts";
+import { passageKey, splitPassages } from "../../text/passages.ts";
 import { findHits } from "../hits.ts";
 import type { Run, RunStore } from "../runs/store.ts";
 import type { Hit, SearchQuery, SearchReply, Source } from "../source.ts";
@@ -69,10 +69,10 @@ function index(files: Document[][]): Search {
     const whole = hits.map((hit): Hit => {
       const { text = "", passages = [] } = byUrl.get(hit.url) ?? {};
       if (text.length > WHOLE_CHARACTERS) return hit;
-      const scores = new Map(hit.passages?.map(({ text, score }) => [text, score]));
+      const scores = new Map(hit.passages?.map((passage) => [passageKey(passage), passage.score]));
       return {
         ...hit,
-        passages: passages.map((passage) => ({ ...passage, score: scores.get(passage.text) })),
+        passages: passages.map((passage) => ({ ...passage, score: scores.get(passageKey(passage)) })),
       };
     });
     // "Summarise these" shares no word with its files, so a file with no match is read from its start.

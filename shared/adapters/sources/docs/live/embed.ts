@@ -49,7 +49,7 @@ export function createBackgroundEmbedding({
     const warn = (message: string): void => {
       failure = message;
     };
-    const ranker = createRanker({ models, signal, warn });
+    const ranker = createRanker({ models, signal, warn, patienceMs: Infinity });
 
     const isDone = await index
       .embedAll(ranker, ({ done, total }) => {
