@@ -14,7 +14,7 @@ export interface Signs extends WordSigns {
 export const ANSWERS = 0.5;
 
 /** What each doubt takes off the log-odds. */
-const DOUBTS = { hasUnknownName: 3, namesAnother: 4, sharesOnlySubject: 1.75, isSignpost: 1 } as const;
+const DOUBTS = { hasUnknownName: 3, namesAnother: 4, isSignpost: 1 } as const;
 /** A signpost has at most this share of the odds of a passage that answers, however well its words match. */
 const SIGNPOST_SHARE = 0.1;
 
@@ -41,7 +41,10 @@ function logOddsOf(signs: Signs): number {
   const evidence =
     logOdds === undefined
       ? 8 * coverage - 6 * (1 - fused) - 3.2
-      : 0.6 * logOdds - 0.9 * unknown + (language === "en" ? 0.9 : 0.1);
+      : 0.6 * logOdds -
+        0.9 * unknown -
+        1.75 * Number(signs.sharesOnlySubject) +
+        (language === "en" ? 0.9 : 0.1);
   const doubts = Object.entries(DOUBTS).filter(([doubt]) => signs[doubt as keyof typeof DOUBTS]);
   return doubts.reduce((left, [, cost]) => left - cost, evidence);
 }

@@ -2,6 +2,7 @@ import type { RunEvent } from "../../contract/events.ts";
 import type { Outcome } from "../../contract/workflow.ts";
 import { hasCode } from "../../kernel/errors.ts";
 import { countRead } from "../evidence/carry.ts";
+import { scoreEvidence } from "../evidence/rank.ts";
 import type { BrowserWork } from "../state.ts";
 import { collectSteering, isSteered, takeUpSteering } from "../steering/take-up.ts";
 import { cutShort, isOutOfMoneyOrTime, type StepContext, type StepResult, warn } from "./context.ts";
@@ -75,6 +76,7 @@ export async function endRound(
   const { rounds, reads } = effort(context);
   state.forBrowser = undefined;
   state.pending = { queries: [], links: [] };
+  await scoreEvidence(context);
   if (hasCode(signal.reason, "deadline_reached")) cutShort(context, "deadline");
 
   const { asked, optional } = context.sources;

@@ -1,5 +1,6 @@
 import type { RunEvent } from "../../contract/events.ts";
 import { whyMissing } from "../evidence/choose-sources.ts";
+import { scoreEvidence } from "../evidence/rank.ts";
 import { bringsOwnSource, inherit } from "../follow-up/inherit.ts";
 import { collectSteering } from "../steering/take-up.ts";
 import { type StepContext, type StepResult, warn } from "./context.ts";
@@ -22,8 +23,9 @@ export async function plan(context: StepContext): Promise<StepResult<"plan">> {
 
   // A follow-up first looks at the evidence that it was left, and searches only for what that lacks.
   const hasEvidence = state.evidence.length > 0 && !bringsOwnSource(context);
-  const review =
-    hasEvidence && (await think({ ...context, request: { ...request, query: question } }, "reflect"));
+  const resolved = { ...context, request: { ...request, query: question } };
+  if (hasEvidence) await scoreEvidence(resolved);
+  const review = hasEvidence && (await think(resolved, "reflect"));
   const { queries: proposed, links } = review || { queries: state.plan.queries, links: [] };
   const isAnswered = hasEvidence && proposed.length + links.length === 0;
   const queries = nextQueries(context, proposed);

@@ -1,6 +1,5 @@
 import { KrawlError } from "../../kernel/errors.ts";
 import type { Engine } from "../engine.ts";
-import { scoreEvidence } from "../evidence/rank.ts";
 import { extractiveEngine } from "../extractive/engine.ts";
 import { cutShort, type StepContext, warn } from "./context.ts";
 
@@ -10,7 +9,6 @@ export async function think<Step extends keyof Engine>(
   step: Step,
 ): Promise<Awaited<ReturnType<Engine[Step]>>> {
   type Thought = Awaited<ReturnType<Engine[Step]>>;
-  if (step === "reflect") await scoreEvidence(context);
   // A model that has failed is not waited for in every round, but the report is worth one more try.
   const model = step === "write" || !context.state.endedEarly.includes("model") ? context.model : undefined;
   if (model) {
