@@ -6,6 +6,7 @@ import { best, fuse } from "./fusion.ts";
 import { createLexicalIndex } from "./lexical.ts";
 import type { Ranker } from "./ranker.ts";
 import { estimateRelevance } from "./relevance.ts";
+import { withLabelledCells } from "./rows.ts";
 import { asksAboutChanges, findSignposts } from "./signposts.ts";
 import type { VectorCache } from "./vectors.ts";
 import { modelText } from "./wording.ts";
@@ -102,7 +103,10 @@ export function createPassageIndex<D extends Searchable>(
     const logOdds = isReranked
       ? await ranker.score(
           asked.text,
-          candidates.map((at) => asked.topic + textOf(at)),
+          candidates.map(
+            (at) =>
+              asked.topic + modelText(entryAt(at).document.title, withLabelledCells(entryAt(at).passage)),
+          ),
           { language: spoken },
         )
       : undefined;

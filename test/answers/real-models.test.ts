@@ -190,6 +190,13 @@ describe("over a company's files, with the real models", () => {
     expect((await (await start(files)).ask(query)).markdown).toContain(answer);
   });
 
+  it("answers from a row of a table", async () => {
+    const table =
+      "| Item | Limit | Approver |\n|---|---|---|\n| Hotels | £120 | Team lead |\n| Flights | £400 | Finance director |";
+    const { ask } = await start({ ...files, "handbook.md": `# Handbook\n\n## Expenses\n\n${table}` });
+    expect((await ask("Who approves flights?")).opening).toContain("| Flights | £400 | Finance director");
+  });
+
   it.each([
     ["Which is the oldest ship?", "How much did it cost?", "£2 million"],
     ["What is the fare from Skail to Brae?", "How long does it take?", "minutes: 80"],

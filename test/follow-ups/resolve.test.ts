@@ -33,6 +33,14 @@ describe("a follow-up with no model", () => {
     [inProse, "How big is the second one?", "How big is Oslo?"],
     [inList, "Who makes the last one?", "Who makes Bruce?"],
     [cargo, "And in 2023?", "How much did cargo at Velmora grow in 2023?"],
+    [
+      turn(
+        "Who founded Fernlight?",
+        "## Handbook\n\nFernlight Ltd makes lamps. It was founded by Mara Okafor [1].",
+      ),
+      "What is her phone number?",
+      "What is Mara Okafor's phone number?",
+    ],
     [builder, "When was it founded?", "When was Norvik Works founded?"],
   ])("%#: after %o, reads %j", (earlier, question, resolved) => {
     expect(resolveQuestion(question, [earlier])).toBe(resolved);

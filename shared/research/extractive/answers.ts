@@ -9,6 +9,8 @@ import { bestPassage, type Survey, stepsTo } from "../evidence/survey.ts";
 
 /** A passage with under this share of the best one's odds is padding. */
 const LEAST_SHARE = 0.1;
+/** So is one that scores under this. */
+const LEAST_ADDED = 0.3;
 /** A follow-up is terser than a first question, and likelier to be on the sources' subject. */
 const ANSWERS_FOLLOW_UP = 0.3;
 /** What reading a passage costs besides its own characters. */
@@ -36,6 +38,7 @@ export async function findAnswers(context: EngineContext, found: Survey): Promis
   const tied = new Set(found.findings.slice(0, TIED_SOURCES).map(({ source }) => source.evidence));
   const adds = ({ evidence, score }: Ranked, place: number): boolean =>
     odds(score) >= LEAST_SHARE * odds(best) &&
+    score >= Math.min(best, LEAST_ADDED) &&
     (place === 0 || found.question.subjects.length === 0 || tied.has(evidence));
   const isNew = createRepeatFilter();
   const seen = new Set<Ranked["passage"]>();

@@ -2,6 +2,7 @@ import { HISTORY_LIMITS, type Turn } from "../../contract/research-request.ts";
 import { hasCode } from "../../kernel/errors.ts";
 import { MINUTE } from "../../kernel/time.ts";
 import { carry, isMarketData, isOnSite, mayCarry } from "../evidence/carry.ts";
+import { createStillThere } from "../evidence/current.ts";
 import type { Evidence, ResearchState } from "../state.ts";
 import { type StepContext, warn } from "../steps/context.ts";
 import { hasFiles } from "../uploads/source.ts";
@@ -39,8 +40,11 @@ export async function inherit(context: StepContext): Promise<Turn[]> {
     (evidence) =>
       mayCarry(run, evidence) && isCurrent(evidence) && !files.some(({ url }) => url === evidence.url),
   );
-  for (const { linkedFrom: _, ...evidence } of usable.slice(0, MAX_INHERITED))
-    carry(state, { ...evidence, recalled: "session" });
+  const isStillThere = createStillThere(context.sources.asked);
+  for (const { linkedFrom: _, ...evidence } of usable.slice(0, MAX_INHERITED)) {
+    const checks = await Promise.all(evidence.passages.map(({ text }) => isStillThere(evidence, text)));
+    if (checks.every(Boolean)) carry(state, { ...evidence, recalled: "session" });
+  }
   // A search is worth making again if what it found has been left behind.
   if (files.length === 0 && state.evidence.length === earlier.evidence.length)
     state.askedBefore = earlier.askedBefore;

@@ -54,7 +54,8 @@ export function readReferents({ question, answer }: Turn): Referents {
       ),
     ),
   ];
-  const inLead = namesAnswering(lines, { asked, newNames });
+  const named = subjects.flatMap((subject) => subject.terms);
+  const inLead = namesAnswering(lines, { asked: asked.filter((term) => !named.includes(term)), newNames });
   const items = lines.flatMap((line) => LIST_ITEM.exec(line)?.[1] ?? []).map(plain);
   const listed = items
     .filter((item) => !item.endsWith("?"))
@@ -84,7 +85,7 @@ export function readReferents({ question, answer }: Turn): Referents {
 }
 
 /**
- * The new names in the sentence of an answer's first paragraph that has most of the question's words. A quoted
+ * The new names in the sentence of an answer's first paragraph that has most of what was asked. A quoted
  * passage may say only "she", and leave the name to its heading.
  */
 function namesAnswering(

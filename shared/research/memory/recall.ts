@@ -1,6 +1,7 @@
 import { errorName } from "../../kernel/errors.ts";
 import { identify } from "../evidence/admit.ts";
 import { type Carried, carry, mayCarry } from "../evidence/carry.ts";
+import { createStillThere } from "../evidence/current.ts";
 import type { StepContext } from "../steps/context.ts";
 import { searchesFiles } from "../uploads/source.ts";
 import { MAX_FACTS, memoryOf } from "./remember.ts";
@@ -42,8 +43,10 @@ export async function recall(context: StepContext): Promise<void> {
     embed: EMBEDDED_FOR_RECALL,
   });
 
+  const isStillThere = createStillThere(context.sources.asked);
   const pages = new Map<string, Carried>();
   for (const { quote, heading, ...source } of best.flatMap(({ supports }) => supports)) {
+    if (!(await isStillThere(source, quote))) continue;
     const identity = identify(source.tool, source);
     const page = pages.get(identity) ?? {
       ...source,
