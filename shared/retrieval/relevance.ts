@@ -16,7 +16,7 @@ export const ANSWERS = 0.5;
 /** What each doubt takes off the log-odds. */
 const DOUBTS = { hasUnknownName: 3, namesAnother: 4, isSignpost: 1 } as const;
 /** A signpost has at most this share of the odds of a passage that answers, however well its words match. */
-const SIGNPOST_SHARE = 0.1;
+const SIGNPOST_SHARE = 0.05;
 
 /** For each of a search's candidates, the chance that it answers. */
 export function estimateRelevance(candidates: Signs[]): number[] {

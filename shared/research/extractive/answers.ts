@@ -13,8 +13,8 @@ const LEAST_SHARE = 0.1;
 const LEAST_ADDED = 0.3;
 /** A follow-up is terser than a first question, and likelier to be on the sources' subject. */
 const ANSWERS_FOLLOW_UP = 0.3;
-/** What reading a passage costs besides its own characters. */
-const OVERHEAD = 200;
+/** What reading a passage costs, in characters. One that is shorter than a paragraph gains nothing by it. */
+const READING = { leastLength: 400, overhead: 200 };
 const COMPARES = /\b(?:or|both|same|common|than|versus|vs|compar\w+|differ\w*)\b/i;
 /** Only the first few sources are tied firmly to what the question names. */
 const TIED_SOURCES = 5;
@@ -49,7 +49,7 @@ export async function findAnswers(context: EngineContext, found: Survey): Promis
 
 /** The odds that a passage answers, for each character to be read: of two as likely, the shorter comes first. */
 function worth({ score, passage }: Ranked): number {
-  return odds(score) / (passage.text.length + OVERHEAD);
+  return odds(score) / (Math.max(passage.text.length, READING.leastLength) + READING.overhead);
 }
 
 /**
