@@ -1,4 +1,4 @@
-import { rmSync, writeFileSync } from "node:fs";
+import { writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { expect, it } from "vitest";
 import { makeFolder } from "../support/folder.ts";
@@ -18,7 +18,7 @@ it("quotes neither a session's nor a memory's passage once its file no longer ha
   const { result } = await krawl.research({ query, session_id });
   expect(result.citations.map(({ quote }) => quote)).toEqual([holiday(130)]);
 
-  rmSync(join(docs, "handbook.md"));
+  writeFileSync(join(docs, "handbook.md"), "Lunch is at noon.");
   await expect.poll(indexed).not.toContain("130 days");
   expect((await krawl.research({ query })).result.status).toBe("no_evidence");
 });

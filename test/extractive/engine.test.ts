@@ -90,7 +90,7 @@ restore --dry-run [1]
     expect(markdown).toContain("| Port | Depth |\n| --- | --- |\n| Brae | 4 m [1] |\n");
     expect(quotes).toEqual(["| Brae | 4 m |"]);
     expect((await research({ Ports: table }, "port depth")).markdown).toContain(
-      "| Brae | 4 m [1] |\n| Dover | 7 m [1] |\n",
+      "| Dover | 7 m [1] |\n| Brae | 4 m [1] |\n",
     );
   });
 

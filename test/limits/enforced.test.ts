@@ -177,7 +177,11 @@ describe("a run", () => {
     const sources = evidence.map(({ id, url }, index) => ({ id, url, n: most + 1 - index }));
     const earlier = { ...initialState(""), evidence, result: { sources, markdown: "" } };
     const store = { get: async () => newRun({ ending: { stateId: "a" } }), loadState: async () => earlier };
-    const context = newContext({ run: newRun({ follows: "a" }), services: { store } });
+    const context = newContext({
+      run: newRun({ follows: "a" }),
+      services: { store },
+      sources: { asked: [] },
+    });
     await inherit(context);
     expect(context.state.evidence.map(({ id }: any) => id)).toEqual(
       times(most, (place) => `${most - place}`),

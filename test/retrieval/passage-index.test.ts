@@ -78,13 +78,13 @@ describe("by words", () => {
   it("corrects a slip, but not a real word that the documents happen to lack", async () => {
     const few = {
       a: "A password.\n\n".repeat(3),
-      b: "Fuel supplies.\n\n".repeat(3),
+      b: "A long reign.\n\n".repeat(3),
       c: "The contract.\n\n".repeat(3),
     };
     const many = { ...few, d: "Tides turn.\n\n".repeat(1000) };
     for (const slip of ["pasword", "passwrod", "passsword"])
       expect(await titlesFound(many, slip)).toEqual(["a", "a", "a"]);
-    expect(await titlesFound(many, "suppliers")).toEqual([]);
+    expect(await titlesFound(many, "resign")).toEqual([]);
     expect(await titlesFound(few, "contact")).toEqual([]);
   });
 

@@ -89,7 +89,7 @@ describe("a passage's anchor", () => {
       "Usage",
     ].join("\n\n");
     for (const saved of [text, text.replaceAll("\n", "\r\n")]) {
-      expect(await anchorsIn("a.md", saved)).toEqual([undefined, "usage-1", "notes", "usage-2"]);
+      expect(await anchorsIn("a.md", saved)).toEqual([undefined, "usage", "usage-1", "notes", "usage-2"]);
       expect(cutDocuments("a.md", await parseFile("a.md", saved))[0]?.text).toBe(saved);
     }
   });

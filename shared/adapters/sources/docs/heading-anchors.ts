@@ -24,8 +24,9 @@ export function withHeadingAnchors(text: string, passages: Excerpt[]): Excerpt[]
   return passages.map((passage) => {
     let start = text.indexOf(passage.text, from);
     for (let heading = headings[next]; heading && heading.start <= start; heading = headings[++next]) {
-      // A heading may repeat the words of the passage below it.
-      if (start + passage.text.length <= heading.end)
+      // A heading may repeat the words of the passage below it, or be a passage itself if nothing is below it.
+      const isItself = passage.text === text.slice(heading.start, heading.end).trim();
+      if (!isItself && start + passage.text.length <= heading.end)
         start = Math.max(start, text.indexOf(passage.text, heading.end));
     }
     from = start + passage.text.length;
